@@ -1,0 +1,1 @@
+"""What rules see: devices, objects and calls."""
