@@ -1,0 +1,1 @@
+"""Reads logs and writes them out for people and for other tools."""
