@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from clcheck.reports import wording
+from clcheck.reports import matrix, wording
 from clcheck.terminal import printable
 
 TYPE_CHECKING = False  # importing typing would delay the program under test
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _STYLES = {"error": "1;31", "warning": "1;33", "note": "1;36", "good": "32", "bold": "1", "dim": "2", "help": "1;32"}
 _WIDTH = 120
 _NAME_WIDTH = 40  # a longer name, such as a C++ template, does not push the other rows aside
-_DETAIL_LINES = 40
+_FRAMES = 6
 _MATRIX_ROWS = 20
 
 
@@ -34,7 +34,7 @@ def _paint(text: str, style: str, colour: bool) -> str:
 def _stack_lines(stack: Sequence[Record] | None, colour: bool) -> list[str]:
     frames = wording.user_frames(stack)
     place = wording.user_place(frames)
-    shown = list(frames[: wording.SHOWN_FRAMES])
+    shown = list(frames[:_FRAMES])
     if place is not None and place not in shown:
         shown[-1] = place
     rows = [[printable(part) for part in wording.frame_parts(frame)] for frame in shown]
@@ -48,14 +48,6 @@ def _stack_lines(stack: Sequence[Record] | None, colour: bool) -> list[str]:
     return lines
 
 
-def _detail_lines(detail: str) -> list[str]:
-    lines = detail.strip("\r\n").splitlines()
-    shown = [f"  | {printable(line.expandtabs())}".rstrip() for line in lines[:_DETAIL_LINES]]
-    if len(lines) > len(shown):
-        shown.append(f"  | ... {wording.counted(len(lines) - len(shown), 'more line')} in the log")
-    return shown
-
-
 def render_finding(record: Record, *, colour: bool = False, count: int = 1) -> str:
     """A `violation` record that occurred `count` times, without a trailing newline."""
     level = record["level"]
@@ -63,18 +55,18 @@ def render_finding(record: Record, *, colour: bool = False, count: int = 1) -> s
     lines = [f"{title}: {_paint(printable(record['message']), 'bold', colour)}"]
     context = [wording.call_phrase(record), f"{count:,} times" if count > 1 else ""]
     if any(context):
-        lines.append("  " + printable(", ".join(filter(None, context))))
+        lines.append("  " + printable("; ".join(filter(None, context))))
     lines += _stack_lines(record.get("stack"), colour)
     for related in record.get("related") or ():
         if related.get("stack"):
             lines += [f"  {printable(related['label'])}:", *_stack_lines(related["stack"], colour)]
-    lines += _detail_lines(record.get("detail") or "")
+    lines += [f"  | {printable(line)}".rstrip() for line in wording.detail_lines(record)]
     if also := wording.also_phrase(record):
         lines.append(f"  also: {printable(also)}")
-    # Only a merged finding has these lists; a live one is printed where it happens.
-    for label in ("tests", "hosts"):
-        if record.get(label):
-            lines.append(f"  {label}: {printable(', '.join(record[label]))}")
+    if tests := wording.origins_phrase(record, "test"):
+        lines.append(f"  tests: {printable(tests)}")
+    if (record.get("host_count") or 0) > 1:  # one host is the usual case, and no news
+        lines.append(f"  hosts: {printable(wording.origins_phrase(record, 'host'))}")
     if record.get("hint"):
         lines.append(f"  {_paint('help', 'help', colour)}: {printable(record['hint'])}")
     return "\n".join(lines)
@@ -114,8 +106,6 @@ def _abbreviate(rows: list[list[str]]) -> tuple[list[list[str]], list[str]]:
 
 
 def _matrix_lines(kernels: Sequence[Record], colour: bool) -> list[str]:
-    from clcheck.reports import matrix
-
     columns = matrix.columns(kernels)
     failing = sum(map(matrix.fails, kernels))
     shown = matrix.ranked(kernels)[:_MATRIX_ROWS]
@@ -126,11 +116,9 @@ def _matrix_lines(kernels: Sequence[Record], colour: bool) -> list[str]:
         if len(name) > _NAME_WIDTH:
             name = f"{name[: _NAME_WIDTH - 18]}...{name[-15:]}"  # generated names often differ only at the end
         rows.append([name, *(printable(matrix.outcome(cell)) for cell in matrix.cells(kernel, columns))])
-    if max(map(len, _table(rows, "  ", colour=False))) <= _WIDTH:
-        table, legend = _table(rows, "  ", colour), []
-    else:
-        short, legend = _abbreviate(rows)
-        table = _table(short, " ", colour)
+    too_wide = max(map(len, _table(rows, "  ", colour=False))) > _WIDTH
+    rows, legend = _abbreviate(rows) if too_wide else (rows, [])
+    table = _table(rows, " " if too_wide else "  ", colour)
     if hidden := len(kernels) - len(shown):
         misfits = f"{failing - len(shown):,} failing" if failing > len(shown) else "all fitting"
         table.append(f"  ... {wording.counted(hidden, 'more kernel')}, {misfits}; see 'clcheck report --format html'")
@@ -143,7 +131,5 @@ def render_summary(summary: Record, kernels: Sequence[Record] = (), *, colour: b
     if any(device.get("target") for kernel in kernels for device in kernel.get("devices") or ()):
         lines += _matrix_lines(kernels, colour)
     for field, sentence in wording.caveats(summary):
-        lines.append(_paint(printable(sentence), "error", colour and field in ("failures", "incomplete")))
-    bad = summary.get("errors") or not wording.is_complete(summary)
-    style = "error" if bad else "warning" if summary.get("warnings") else "good"
-    return "\n".join([*lines, f"clcheck: {_paint(wording.verdict(summary), style, colour)}"])
+        lines.append(_paint(printable(sentence), "error", colour and field in wording.GAPS))
+    return "\n".join([*lines, f"clcheck: {_paint(wording.verdict(summary), wording.tone(summary), colour)}"])

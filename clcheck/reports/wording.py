@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping, Sequence
 
 TYPE_CHECKING = False  # importing typing would delay the program under test
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
     from typing import Any
 
-    Record = Mapping[str, Any]
+Record = Mapping[str, "Any"]
 
-SHOWN_FRAMES = 6
+_DETAIL_LINES = 40
 
 # The summary's lists of sentences, from the mildest to the gravest, with the label of each.
 CAVEATS = {
+    "unmatched_filters": "filter",
     "unused_suppressions": "unused suppression",
     "unchecked": "unchecked",
+    "endings": "run",
     "failures": "clcheck failed",
     "incomplete": "incomplete",
 }
+GAPS = ("failures", "incomplete")  # with either, findings may be missing
 
 
 def counted(count: int, noun: str) -> str:
@@ -76,13 +79,33 @@ def also_phrase(record: Record) -> str:
     return "; ".join(", ".join(group) + ("" if limit is None else f" ({limit:,})") for limit, group in names.items())
 
 
+def origins_phrase(finding: Record, field: str) -> str:
+    """The tests or hosts of a merged finding."""
+    names = finding.get(f"{field}s") or ()
+    unnamed = finding[f"{field}_count"] - len(names) if names else 0
+    return ", ".join(names) + (f" and {unnamed:,} more" if unnamed else "")
+
+
+def detail_lines(record: Record) -> list[str]:
+    lines: list[str] = (record.get("detail") or "").strip("\r\n").expandtabs().splitlines()
+    if len(lines) > _DETAIL_LINES:
+        lines[_DETAIL_LINES:] = [f"... {counted(len(lines) - _DETAIL_LINES, 'more line')} in the log"]
+    return lines
+
+
 def caveats(summary: Record) -> list[tuple[str, str]]:
     """What keeps a report from being the whole truth, as pairs of summary field and sentence."""
     return [(field, f"{label}: {each}") for field, label in CAVEATS.items() for each in summary.get(field) or ()]
 
 
 def is_complete(summary: Record) -> bool:
-    return not (summary.get("failures") or summary.get("incomplete"))
+    return not any(map(summary.get, GAPS))
+
+
+def tone(summary: Record) -> str:
+    if summary.get("errors") or not is_complete(summary):
+        return "error"
+    return "warning" if summary.get("warnings") else "good"
 
 
 def verdict(summary: Record) -> str:
