@@ -12,7 +12,7 @@ def built_in() -> list[Description]:
     return list(package_data("builtin.json")["devices"])
 
 
-def built_in_names() -> dict[str, list[Description]]:
+def _built_in_names() -> dict[str, list[Description]]:
     """Each target and each group, with the devices that it stands for."""
     names: dict[str, list[Description]] = {}
     for each in built_in():
@@ -22,7 +22,7 @@ def built_in_names() -> dict[str, list[Description]]:
 
 
 def _find(name: str) -> list[Description]:
-    known = built_in_names()
+    known = _built_in_names()
     if name in known:
         return known[name]
     if os.path.lexists(name) or os.sep in name:
@@ -33,26 +33,32 @@ def _find(name: str) -> list[Description]:
     raise UsageError(f"unknown target {name!r}: no built-in target, group or file has that name{nearest}")
 
 
-def with_distinct_names(descriptions: Iterable[Description]) -> list[Description]:
-    """Numbers the namesakes. A finding names its target, so a built-in name is kept for the built-in device."""
-    known = built_in_names()
+def _with_distinct_names(descriptions: Iterable[Description]) -> list[Description]:
+    """Numbers the namesakes from 2, since a finding tells targets apart by name."""
     named: dict[str, Description] = {}
-    numbers: dict[str, int] = {}
     for each in descriptions:
-        name = stem = each["name"]
-        while name in named or known.get(name, [each]) != [each]:
-            numbers[stem] = numbers.get(stem, 1) + 1
-            name = f"{stem}-{numbers[stem]}"
+        name, number = each["name"], 1
+        while name in named:
+            number += 1
+            name = f"{each['name']}-{number}"
         named[name] = {**each, "name": name}
     return list(named.values())
+
+
+def _essence(description: Description) -> Profile:
+    return make_profile(**description)._replace(source="", note="", groups=())
 
 
 def describe(names: Iterable[str]) -> list[Description]:
     """The devices behind `names`, each once, in the order given."""
     found: list[Description] = []
+    seen: set[Profile] = set()
     for name in names:
-        found += [each for each in _find(name) if each not in found]
-    return with_distinct_names(found)
+        # Like cards within one file all count; a device that an earlier name gave does not.
+        fresh = [each for each in _find(name) if _essence(each) not in seen]
+        seen.update(map(_essence, fresh))
+        found += fresh
+    return _with_distinct_names(found)
 
 
 def resolve(names: Iterable[str]) -> list[Profile]:
