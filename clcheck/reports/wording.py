@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 TYPE_CHECKING = False  # importing typing would delay the program under test
 if TYPE_CHECKING:
@@ -33,11 +34,15 @@ def counted(count: int, noun: str) -> str:
 def short_path(path: str) -> str:
     """`path` relative to the working directory if it lies beneath it, else as it is."""
     try:
-        here = os.path.join(os.getcwd(), "")
+        return _relative_to(os.getcwd(), path)
     except OSError:  # the program under test may have removed it
         return path
-    normal = os.path.normpath(path)
-    return normal.removeprefix(here) if here != os.sep and normal.startswith(here) else path
+
+
+@lru_cache(1024)
+def _relative_to(folder: str, path: str) -> str:
+    normal, prefix = os.path.normpath(path), folder + os.sep
+    return normal.removeprefix(prefix) if normal.startswith(prefix) else path
 
 
 def user_frames(stack: Sequence[Record] | None) -> Sequence[Record]:
