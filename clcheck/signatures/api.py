@@ -1,0 +1,43 @@
+"""What goes into the reader and what comes out. None always means unknown."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class SourceError(Exception):
+    """The source cannot be read. The message gives the cause in one line."""
+
+
+class Compiler(NamedTuple):
+    """What is known of a device's compiler."""
+
+    extensions: tuple[str, ...]  # predefined as 1: device extensions and __opencl_c_* features
+    version: tuple[int, int]  # of the device
+    address_bits: int
+    image_support: bool
+    little_endian: bool
+
+
+class SourceParameter(NamedTuple):
+    name: str
+    address: str  # global, constant, local or private
+    kind: str  # pointer, value, image, sampler, pipe or queue
+    type_name: str  # as clGetKernelArgInfo spells it
+    resolved_type: str  # likewise, with typedefs resolved
+    access: str  # read_only, write_only, read_write or empty
+    const: bool  # the pointee is const, or in constant memory
+    size: int | None  # of a by-value argument
+    extent: int | None  # the bytes declared by a pointer to a struct, union or array, or by `T p[N]`
+    alignment: int | None  # of the pointee or the value
+
+
+class ConstantData(NamedTuple):
+    name: str
+    size: int | None
+    kernels: frozenset[str]  # those sure to reach it; none, if the variable itself may not exist
+
+
+class SourceInfo(NamedTuple):
+    kernels: Mapping[str, tuple[SourceParameter, ...]]
+    constants: tuple[ConstantData, ...]
+    doubtful: frozenset[str]  # kernels whose parameter list or address spaces may differ on the real compiler
