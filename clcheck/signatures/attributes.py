@@ -20,7 +20,8 @@ class Attribute(NamedTuple):
 
 def replace_attributes(text: str, replacement: Callable[[list[Attribute]], str]) -> str:
     """Drop all attributes, putting `replacement` in place of each group that bears on layout or address space."""
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     while match := _START.search(text, position):
         end = group_end(text, match.end() - 1)
         attributes = _layout_attributes(text[match.end() : end])

@@ -44,7 +44,8 @@ def group_end(text: str, start: int) -> int:
 def empty_groups(text: str, openers: str) -> str:
     """The text without what is inside brackets of the given kinds."""
     search = re.compile(f"[{re.escape(openers)}]").search
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     while match := search(text, position):
         end = group_end(text, match.start())
         parts += text[position : match.end()], text[end - 1]

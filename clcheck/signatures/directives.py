@@ -106,7 +106,7 @@ class Preprocessor:
         file = self._includes.find(name, includer)
         if file is None:
             if not self._unlikely:  # else it is the header of another compiler, or of the host's
-                raise _BuildFails(f"cannot read the include {name!r}")
+                raise SourceError(f"cannot read the include {name!r}")
         elif None in self._macros.alternatives(_once_guard(file.path)):
             for event in self.run(file):
                 self._budget.spend(len(event))
@@ -141,7 +141,7 @@ class Preprocessor:
             if events is not None:
                 runs.append(events)
         if not runs:
-            raise _BuildFails("each branch of a conditional reaches an #error or a missing include")
+            raise _BuildFails("each branch of a conditional reaches an #error")
         texts = ["".join(event for event in events if isinstance(event, str)) for events in runs]
         before, after = doubt.marks_for(texts) if len(runs) > 1 else ("", "")
         yield from (before, *runs[0], after)

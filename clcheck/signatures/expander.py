@@ -71,6 +71,9 @@ class _Definitions(dict[str, Any]):
 class Expander(pcpp.Preprocessor):  # type: ignore[misc]
     """Make one with `create`."""
 
+    budget: limits.Budget
+    copies = 1  # how often the argument being expanded will be repeated
+
     @staticmethod
     def create(definition_of: Callable[[str], str | None], budget: limits.Budget) -> "Expander":
         expander = copy.copy(_template())
@@ -99,18 +102,14 @@ class Expander(pcpp.Preprocessor):  # type: ignore[misc]
     def macro_expand_args(self, macro: Any, args: list[list[_Token]]) -> list[_Token]:
         # An argument is copied once for each use, so the limit must be applied before that.
         outer, self.copies = self.copies, max(1, len(macro.patch) // max(1, len(args)))
-        self.budget.spend(
-            max(len(token.value) for tokens in [[_Token("", "")], *args] for token in tokens) * self.copies
-        )
+        longest = max((len(token.value) for argument in args for token in argument), default=0)
+        self.budget.spend(longest * self.copies)  # pasting grows a token without adding any
         replaced: list[_Token] = super().macro_expand_args(macro, args)
         self.copies = outer
         return replaced
 
     def on_error(self, file: str, line: int, msg: str) -> None:
         """Leave the invocation as it is: only the declaration that holds it is lost."""
-
-    budget: limits.Budget
-    copies = 1
 
 
 @functools.cache

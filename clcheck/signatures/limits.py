@@ -7,6 +7,7 @@ from clcheck.signatures.api import SourceError
 MAX_CHARACTERS = 8 << 20
 MAX_SECONDS = 5.0
 MAX_INCLUDE_DEPTH = 64
+MAX_DECLARATION_CHARACTERS = 256 << 10  # without initialisers and bodies; pycparser cannot be interrupted
 MAX_EXPANSION_TOKENS = 1_000_000
 
 

@@ -71,7 +71,8 @@ class Macros:
         used = self.table.keys() & IDENTIFIER.findall(text)
         if not used:
             return text
-        parts, position = [], 0
+        parts: list[str] = []
+        position = 0
         for word in _WORD.finditer(text):
             if word[0] in used and word.start() >= position:
                 end = word.end()

@@ -9,6 +9,7 @@ from clcheck.signatures import doubt
 from clcheck.signatures.attributes import without_attributes
 from clcheck.signatures.brackets import close
 from clcheck.signatures.directives import Assignment, Event
+from clcheck.signatures.limits import Budget
 from clcheck.signatures.macros import Macros
 from clcheck.signatures.packing import without_pragmas
 from clcheck.signatures.text import IDENTIFIER
@@ -28,10 +29,11 @@ def without_members(text: str) -> str:
 
 
 class Outline:
-    def __init__(self, macros: Macros, keywords: set[str]) -> None:
+    def __init__(self, macros: Macros, keywords: set[str], budget: Budget) -> None:
         """A function body is cut down to its identifiers unless it holds one of `keywords`, which may grow."""
         self._macros = macros
         self._keywords = keywords
+        self._budget = budget
         self._text: list[str] = []
         self._body: list[str] | None = None
         self._body_matters = False
@@ -76,6 +78,7 @@ class Outline:
     def _split(self, text: str) -> Iterator[Declaration]:
         position = 0
         while position < len(text):
+            self._budget.check_time()
             if self._braces:
                 end, self._braces = close(text, position, "{", self._braces)
                 (self._text if self._body is None else self._body).append(text[position:end])

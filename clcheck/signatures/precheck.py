@@ -12,7 +12,7 @@ _DEFINITION = r"#[ \t]*define[ \t]+(\w+)(\(?)(.*)"
 _NEXT_PARAMETER = r",\s*\w+[\s*]+\w"  # a second declarator would be a lone name
 _ONE_EXPRESSION = r"[^,;#(){}]*(?:\([^;#(){}]*\)[^,;#(){}]*)*"
 _HARMLESS_USE = (
-    r"constant\s[\w\s]*?(?:\bsampler_t\b"
+    r"constant\s[\w\s]{0,256}?(?:\bsampler_t\b"
     rf"|(?:\*[\w\s*]*|\[[\w\s*+]*\]\s*)(?:[);]|{_NEXT_PARAMETER})"  # a parameter, a cast or a pointer
     rf"|\*[\w\s*]*={_ONE_EXPRESSION};)"  # an initialised pointer
 )

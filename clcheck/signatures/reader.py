@@ -34,7 +34,7 @@ def read(source: str, options: str, compiler: Compiler, cwd: str, headers: Mappi
     includes = Includes(cwd, parsed.include_directories, headers, budget)
     events = Preprocessor(Macros(predefined, budget), includes, budget).run(File("", parsed.directives + clean(source)))
     program = _Program(compiler.address_bits, budget)
-    outline = Outline(Macros(predefined, budget), program.keywords)
+    outline = Outline(Macros(predefined, budget), program.keywords, budget)
     for declaration in outline.declarations(events):
         program.add(declaration)
     info = program.result()

@@ -13,7 +13,7 @@ from clcheck.signatures.expressions import Evaluator, Integer
 from clcheck.signatures.layout import BUILTIN_NAMES, Layout, Member, Type, array_of, builtin_type, lay_out, pointer_to
 from clcheck.signatures.packing import Packing
 from clcheck.signatures.scalars import ADDRESS_SIZED, INTEGER_SIZES, builtin_size, canonical_name
-from clcheck.signatures.syntax import ON_DECLARATION, ON_TAG, Unparsable, parse_declaration
+from clcheck.signatures.syntax import ADDRESS_SPACES, ON_DECLARATION, ON_TAG, Unparsable, parse_declaration
 
 
 class Declared(NamedTuple):
@@ -148,7 +148,7 @@ class Scope(Evaluator):
     def _alias(self, declared: Declared) -> Type:
         aliased = declared.type
         if aliased.resolved in ("struct", "union", "enum"):  # no tag, so the typedef is the only name that it has
-            aliased = aliased._replace(resolved=f"{aliased.resolved} {declared.name}")
+            aliased = aliased._replace(name=declared.name, resolved=f"{aliased.resolved} {declared.name}")
         for name, argument in declared.attributes:
             if name == "ext_vector_type":
                 vector = f"{aliased.resolved}{self.value_of_text(argument)}"
@@ -159,7 +159,8 @@ class Scope(Evaluator):
             layout = Layout(aliased.layout.size, None if aliased.doubtful else self._aligned(declared.attributes))
             layout.members = aliased.layout.members
             aliased = aliased._replace(layout=layout)
-        return aliased._replace(name=declared.name)
+        # Drivers report a type without its qualifiers, and so look through a typedef that carries some.
+        return aliased if aliased.qualifiers & {*ADDRESS_SPACES, "const"} else aliased._replace(name=declared.name)
 
     def _tagged(self, node: Any, attributes: list[Attribute]) -> Type:
         kind = type(node).__name__.lower()

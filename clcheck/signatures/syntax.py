@@ -13,6 +13,7 @@ from pycparser import c_ast, c_lexer, c_parser
 
 from clcheck.signatures.attributes import Attribute, replace_attributes
 from clcheck.signatures.expander import NUMBER
+from clcheck.signatures.limits import MAX_DECLARATION_CHARACTERS
 
 ADDRESS_SPACES = frozenset({"global", "constant", "local", "private", "generic"})
 ACCESS_QUALIFIERS = frozenset({"read_only", "write_only", "read_write"})
@@ -41,7 +42,7 @@ class Parsed(NamedTuple):
     attributes: dict[str, list[Attribute]]  # by the qualifier, or the array dimension, that stands for them
 
 
-class _Lexer(c_lexer.CLexer):
+class _Lexer(c_lexer.CLexer):  # type: ignore[misc]
     def token(self) -> Any:
         token = super().token()
         if token is not None and token.value.startswith((_AS_QUALIFIER, _AS_TYPE)):
@@ -51,6 +52,8 @@ class _Lexer(c_lexer.CLexer):
 
 
 def parse_declaration(text: str, type_names: Container[str]) -> Parsed:
+    if len(text) > MAX_DECLARATION_CHARACTERS:
+        raise Unparsable
     attributes: dict[str, list[Attribute]] = {}
 
     def placeholder(group: list[Attribute]) -> str:
