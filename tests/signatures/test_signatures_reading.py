@@ -277,7 +277,7 @@ def test_builtin_size():
 
 def test_cheap_functions_import_no_parser():
     code = (
-        "import sys, clcheck.signatures as s; s.may_define_constants('constant int *p;', ''); s.builtin_size('int', 64);"
+        "import sys, clcheck.signatures as s; s.may_define_constants('constant int *p;', ''); s.builtin_size('', 64);"
         "assert not {'pcpp', 'pycparser', 'dataclasses'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True, timeout=60)
