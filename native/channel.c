@@ -1,0 +1,134 @@
+/* Asks the checker about a call. Each question has a connection of its own, so there is no descriptor for the
+ * program to close or inherit, no lock to wait for, and a dead checker shows at once. */
+#include "clearances.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+/* Raw system calls are no cancellation points, and sanitizers do not inspect the memory that they send. */
+#define SYSTEM(...) TEMP_FAILURE_RETRY(syscall(__VA_ARGS__))
+
+static bool gave_up;
+static const struct clearance unchecked = {.actions = DO_EXPLAINED};
+
+void *keep(struct call *call, size_t size) {
+  struct kept *kept = malloc(sizeof *kept + size);
+  if (!kept) return NULL;
+  kept->next = call->kept;
+  call->kept = kept;
+  return kept->data;
+}
+
+void release_kept(struct call *call) {
+  for (struct kept *next; call->kept; call->kept = next) {
+    next = call->kept->next;
+    free(call->kept);
+  }
+}
+
+static bool connect_to_checker(int channel) {
+  struct sockaddr_un address = {.sun_family = AF_UNIX};
+  size_t length = strlen(strcpy(address.sun_path + 1, channel_name));
+  struct ucred peer;
+  socklen_t size = sizeof peer;
+  return !SYSTEM(SYS_connect, channel, &address, offsetof(struct sockaddr_un, sun_path) + 1 + length) &&
+         !getsockopt(channel, SOL_SOCKET, SO_PEERCRED, &peer, &size) && peer.uid == geteuid();
+}
+
+static bool send_parts(int channel, const void *head, size_t head_size, const void *data, size_t size) {
+  struct iovec parts[] = {{(void *)head, head_size}, {(void *)data, size}};
+  struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2};
+  return SYSTEM(SYS_sendmsg, channel, &message, MSG_NOSIGNAL) >= 0;
+}
+
+/* The kernel does the reading, so a wild address gives an error and no crash. */
+static bool send_memory(int channel, uint64_t address, uint64_t size) {
+  static const uint64_t readable = 1, unreadable = 0;
+  return send_parts(channel, &readable, sizeof readable, (void *)address, size) ||
+         (errno == EFAULT && send_parts(channel, &unreadable, sizeof unreadable, NULL, 0));
+}
+
+static ssize_t receive(int channel, struct request *request) {
+  union {
+    struct cmsghdr header;
+    char space[CMSG_SPACE(sizeof(int))];
+  } control = {0};
+  struct iovec whole = {request, MESSAGE_SIZE};
+  struct msghdr message = {.msg_iov = &whole, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
+  ssize_t size = SYSTEM(SYS_recvmsg, channel, &message, MSG_CMSG_CLOEXEC);
+  if (size > 0 && message.msg_controllen) {
+    int descriptor;
+    memcpy(&descriptor, CMSG_DATA(&control.header), sizeof descriptor);
+    counters_map(descriptor);
+    syscall(SYS_close, descriptor);
+  }
+  return size - (ssize_t)sizeof *request;
+}
+
+static const struct clearance *accept_verdict(struct call *call, const struct request *verdict, size_t size) {
+  const char *data = (const char *)(verdict + 1);
+  struct clearance *once = keep(call, verdict->a);
+  if (!once || !PEEK(counters)) return NULL;
+  if (size > verdict->a) clearance_add((const struct clearance *)(data + verdict->a), size - verdict->a);
+  memcpy(once, data, verdict->a);
+  run_steps(steps_of(once), call);
+  return once;
+}
+
+static const struct clearance *converse(int channel, struct call *call, struct request *request, uint64_t *reply) {
+  for (ssize_t size; (size = receive(channel, request)) >= 0;) {
+    if (request->verb == VERB_COUNTERS) continue;
+    if (request->verb == VERB_VERDICT) return accept_verdict(call, request, size);
+    bool sent = request->verb == VERB_READ
+                    ? send_memory(channel, request->a, request->b)
+                    : send_parts(channel, reply, sizeof *reply, reply + 1, run_errand(call, request, size, reply));
+    if (!sent) break;
+  }
+  return NULL;
+}
+
+/* One missed call leaves the records wrong, so the process goes on wholly unchecked, and says so. */
+static void give_up(void) {
+  if (__atomic_exchange_n(&gave_up, true, __ATOMIC_ACQ_REL)) return;
+  clearances_drop();
+  counters_note_loss();
+  char line[128];
+  int length = snprintf(line, sizeof line, "clcheck: process %d cannot reach the checker and goes on unchecked\n", getpid());
+  sigset_t pipe_signal, before;
+  sigemptyset(&pipe_signal);
+  sigaddset(&pipe_signal, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &pipe_signal, &before);
+  if (write(STDERR_FILENO, line, length) < 0 && errno == EPIPE) sigtimedwait(&pipe_signal, NULL, &(struct timespec){0});
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+const struct clearance *ask(struct call *call, unsigned function, unsigned phase, uint64_t key, uint64_t detail) {
+  process_start();
+  if (PEEK(gave_up) || !*channel_name) return &unchecked;
+  int errno_before = errno;
+  struct question question = {.process = process_token, .call = (uintptr_t)call,
+                              .key = key, .detail = detail, .subject_state = key >> KEY_STATE_SHIFT,
+                              .history = (uintptr_t)obituaries, .function = function, .phase = phase,
+                              .needs_counters = !PEEK(counters)};
+  memcpy(question.registers, call->r, sizeof question.registers);
+  const char *scope = getenv("CLCHECK_SCOPE");
+  snprintf(question.scope, sizeof question.scope, "%s", scope ? scope : "");
+
+  const struct clearance *verdict = NULL;
+  char *buffers = malloc(2 * MESSAGE_SIZE);
+  int channel = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+  if (buffers && channel >= 0 && connect_to_checker(channel) && send_parts(channel, &question, sizeof question, NULL, 0))
+    verdict = converse(channel, call, (struct request *)buffers, (uint64_t *)(buffers + MESSAGE_SIZE));
+  if (channel >= 0) syscall(SYS_close, channel);
+  free(buffers);
+  if (!verdict) give_up();
+  errno = errno_before;
+  return verdict ? verdict : &unchecked;
+}

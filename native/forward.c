@@ -1,0 +1,28 @@
+/* The rarer turns of a call's path. */
+#include "forward.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+THREAD_LOCAL uint64_t call_in_progress;
+
+void act_on(const struct clearance *clearance, struct call *call) {
+  if (clearance->actions & DO_TRAP) raise(SIGTRAP);
+  if (clearance->actions & DO_ABORT) abort();
+  if (clearance->actions & DO_SKIP) {
+    call->r[REG_RESULT] = 0;
+    call->r[REG_STATUS] = (uint32_t)clearance->status;
+  }
+}
+
+void follow_up(struct call *call, const struct shape *shape, const struct clearance *before) {
+  uint32_t status = call->r[REG_STATUS];
+  if (!status && before->after) run_steps(steps_of(before) + before->after, call);
+  bool explained = before->actions & DO_EXPLAINED || status == (uint32_t)before->status;
+  if (explained && !(before->actions & DO_FOLLOW_UP)) return;
+  /* The outcome's hooks run either way; its rules keep quiet about a refusal that has been explained. */
+  unsigned phase = explained && status ? PHASE_EXPLAINED : PHASE_OUTCOME;
+  const struct clearance *outcome;
+  while ((outcome = clear(call, shape, phase))->actions & DO_REPEAT) shape->invoke(call);
+  act_on(outcome, call);
+}

@@ -1,0 +1,110 @@
+/* What the shim's files share. */
+#ifndef CLCHECK_SHIM_H
+#define CLCHECK_SHIM_H
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "wire.h"
+
+#pragma GCC visibility push(hidden)
+
+#define EXPORT __attribute__((visibility("default")))
+#define INLINE static inline __attribute__((always_inline))
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define PEEK(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+#define POKE(place, value) __atomic_store_n(&(place), (value), __ATOMIC_RELEASE)
+#define BUMP(place, by) __atomic_add_fetch(&(place), (by), __ATOMIC_ACQ_REL)
+
+static const uint64_t GOLDEN = 0x9e3779b97f4a7c15;
+
+INLINE uint64_t mix(uint64_t hash, uint64_t value) {
+  hash = (hash ^ hash >> 29) * GOLDEN;
+  hash = (hash ^ value) * GOLDEN;
+  return hash ^ hash >> 32;
+}
+
+INLINE uint64_t mix_text(uint64_t hash, const char *text) {
+  for (; text && *text; text++) hash = (hash ^ (uint8_t)*text) * GOLDEN, hash ^= hash >> 32;
+  return hash;
+}
+
+/* Memory that lasts until a call returns. */
+struct kept {
+  struct kept *next;
+  uint64_t data[];
+};
+
+/* One OpenCL call on its way through the shim. */
+struct call {
+  void *real;
+  void *caller;
+  struct kept *kept;
+  uint64_t site; /* 0 until asked for */
+  uint64_t r[REGISTERS];
+};
+
+/* arena.c */
+void *arena_take(size_t size);
+extern pthread_mutex_t arena_lock;
+
+/* counters.c */
+extern uint64_t *counters;
+extern THREAD_LOCAL uint64_t *own_stripe;
+void counters_map(int descriptor);
+uint64_t *counters_join(void);
+INLINE uint64_t *counter(uint64_t index) { return (likely(own_stripe) ? own_stripe : counters_join()) + index; }
+void counters_note_loss(void);
+
+/* ranges.c */
+extern pthread_mutex_t ranges_lock;
+void range_add(struct record *record, uint64_t size);
+struct record *range_find(uint64_t address);
+
+/* stacks.c, python.c */
+typedef void frame_visitor(void *context, const char *file, const char *function, int line);
+void python_look_for_interpreter(void);
+bool python_visit_frames(frame_visitor *visit, void *context);
+uint64_t stack_site(const struct call *call);
+size_t stack_describe(const struct call *call, uint64_t only_address, char *text, size_t room);
+
+/* process.c */
+extern uint64_t process_token;
+extern char channel_name[];
+void process_start(void);
+
+/* channel.c, errands.c */
+size_t run_errand(struct call *call, const struct request *request, size_t size, uint64_t *reply);
+const struct clearance *ask(struct call *call, unsigned function, unsigned phase, uint64_t key, uint64_t detail);
+void *keep(struct call *call, size_t size);
+void release_kept(struct call *call);
+
+/* routes.c, and the tables that are generated for it */
+enum { ROUTES = 8 };
+struct entry_point {
+  const char *name;
+  void *exported;
+  void *routed[ROUTES];
+};
+extern const struct entry_point entries[];
+extern const unsigned entry_count;
+extern void *next_functions[], *query_functions[];
+extern void *routed_functions[][ROUTES];
+void *route_next(unsigned function, void *caller, bool remember);
+void *route_beside(unsigned function, void *neighbour);
+void *route_wrap(const char *name, void *real);
+
+/* callbacks.c */
+int32_t callback_set(const struct call *call);
+
+/* forward.c */
+extern THREAD_LOCAL uint64_t call_in_progress;
+
+#pragma GCC visibility pop
+#endif

@@ -1,0 +1,92 @@
+/* Runs the steps of a clearance; wire.h says what each one does. */
+#include "clearances.h"
+
+typedef uint64_t loose64 __attribute__((aligned(1), may_alias));
+typedef uint32_t loose32 __attribute__((aligned(1), may_alias));
+
+/* Steps read words that another thread may be changing; either value gives a sound verdict. */
+#define RACY __attribute__((no_sanitize("thread")))
+
+static uint64_t common_state(const loose64 *handles, uint64_t count) {
+  uint64_t state = count ? PEEK(record_find(handles[0])->state) : 0;
+  for (uint64_t i = 1; i < count && state; i++)
+    if (PEEK(record_find(handles[i])->state) != state) return 0;
+  return state;
+}
+
+static void raise_to(uint64_t *peak, uint64_t value) {
+  uint64_t seen = PEEK(*peak);
+  while (seen < value && !__atomic_compare_exchange_n(peak, &seen, value, true, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
+  }
+}
+
+#define X (r[step->a])
+#define Y (r[step->b] + step->constant)
+#define PLACE (X + step->offset)
+#define RECORD ((struct record *)X)
+#define NEXT goto *labels[(++step)->op]
+#define GIVE(expression)                                                 \
+  if (unlikely((r[step->to] = (uint64_t)(expression)) - step->low > step->span)) return false; \
+  NEXT
+
+RACY bool run_steps(const struct step *step, struct call *call) {
+  /* A jump from each step lets the processor predict a whole clearance. */
+  static const void *const labels[] = {
+      [OP_END] = &&end,         [OP_VALUE] = &&value,       [OP_LOAD] = &&load,
+      [OP_LOAD32] = &&load32,   [OP_ADD] = &&add,           [OP_SUBTRACT] = &&subtract,
+      [OP_MULTIPLY] = &&multiply, [OP_DIVIDE] = &&divide,   [OP_MODULO] = &&modulo,
+      [OP_AND] = &&both,        [OP_MIX] = &&mixed,         [OP_AT_MOST] = &&at_most,
+      [OP_EQUAL] = &&equal,     [OP_FIND] = &&find,         [OP_FIND_RANGE] = &&find_range,
+      [OP_FOLLOW] = &&follow,   [OP_COMMON_STATE] = &&common, [OP_SITE] = &&site,
+      [OP_STORE] = &&store,     [OP_STORE32] = &&store32,   [OP_INCREASE] = &&increase,
+      [OP_COUNT] = &&count,     [OP_PEAK] = &&peak,         [OP_CREATE] = &&create,
+      [OP_ADOPT] = &&adopt,     [OP_RESERVE] = &&reserve,   [OP_SPAN] = &&span,
+      [OP_TALLY] = &&tally,     [OP_RETAIN] = &&retain,     [OP_RELEASE] = &&release,
+  };
+  uint64_t *r = call->r, result;
+  goto *labels[step->op];
+
+end: return true;
+value: GIVE(Y);
+load: GIVE(*(loose64 *)PLACE);
+load32: GIVE(*(loose32 *)PLACE);
+add:
+  if (__builtin_add_overflow(X, Y, &result)) return false;
+  GIVE(result);
+subtract:
+  if (__builtin_sub_overflow(X, Y, &result)) return false;
+  GIVE(result);
+multiply:
+  if (__builtin_mul_overflow(X, Y, &result)) return false;
+  GIVE(result);
+divide:
+  if (!Y) return false;
+  GIVE(X / Y);
+modulo:
+  if (!Y) return false;
+  GIVE(Y & (Y - 1) ? X % Y : X & (Y - 1));
+both: GIVE(X & Y);
+mixed: GIVE(mix(X, Y));
+at_most: GIVE(X <= Y);
+equal: GIVE(X == Y);
+find: GIVE(record_find(X));
+find_range: GIVE(range_find(X));
+follow: GIVE(record_follow(X));
+common: GIVE(common_state((const loose64 *)X, Y));
+site:
+  if (!call->site) call->site = stack_site(call);
+  GIVE(call->site);
+
+store: *(loose64 *)PLACE = Y; NEXT;
+store32: *(loose32 *)PLACE = Y; NEXT;
+increase: BUMP(*(uint64_t *)PLACE, Y); NEXT;
+count: BUMP(*counter(Y), 1); NEXT;
+peak: raise_to(counter(Y + step->offset), X); NEXT;
+create: GIVE(record_create(X, Y, call->caller));
+adopt: record_adopt(RECORD, (struct record *)Y); NEXT;
+reserve: GIVE(record_reserve(RECORD, Y));
+span: range_add(RECORD, Y); NEXT;
+tally: record_tally(RECORD, Y); NEXT;
+retain: record_retain(RECORD); NEXT;
+release: record_release(RECORD, call->caller); NEXT;
+}

@@ -1,0 +1,150 @@
+/* Everything that the shim and the checker must agree on. cffi reads this file too, so it has no directives. */
+
+/* A call's numbers live in registers: its parameters first, then these, then a clearance's own. */
+enum {
+  MAX_PARAMETERS = 14,
+  REG_RESULT = 14,
+  REG_STATUS,
+  REG_SUBJECT,  /* the record of the call's main handle */
+  REG_REPLACED, /* what the program passed for a parameter that the checker replaced */
+  REG_ZERO,
+  REG_DISCARD,
+  REG_FIRST_FREE,
+  REGISTERS = 256
+};
+
+enum { STATUS_NULL_RESULT = 1 }; /* for calls that have no error code and returned NULL */
+
+/* One object of the program. The checker gives `state` and `fields` their meaning. */
+enum { FIELDS = 7, HISTORY = 4096 };
+struct record {
+  uint64_t handle;
+  uint64_t state; /* the checker's tag times two, plus one while the program holds a reference */
+  uint64_t ref;   /* names this object and no later one: generation << 32 | index */
+  uint64_t *extra;
+  uint64_t fields[7];
+  uint32_t references; /* the program's own */
+  uint32_t holds;      /* living children, plus one while there are references */
+  uint32_t tally;      /* the counter that includes this object while it has references */
+  uint16_t fork_depth;
+  uint8_t aged;
+  uint8_t extra_log2;
+  uint32_t next;
+  uint32_t parent;
+  uint64_t created_at;
+  uint64_t released_at;
+};
+
+/* What is left of an object whose record now serves another. */
+struct obituary {
+  uint64_t ref, created_at, released_at;
+};
+
+/* Index 0 stands for every unknown object. Index 1 lives for ever, and stands for "no object needed". */
+enum { REF_UNKNOWN = 0, REF_NO_OBJECT = 1 };
+
+/* With x = r[a] and y = r[b] + constant, a step puts its value in r[to], and fails unless low <= value <= low + span. */
+enum {
+  OP_END,
+  OP_VALUE,  /* y */
+  OP_LOAD,   /* the 64 bits at x + offset */
+  OP_LOAD32,
+  OP_ADD,    /* these three fail on overflow */
+  OP_SUBTRACT,
+  OP_MULTIPLY,
+  OP_DIVIDE,
+  OP_MODULO,
+  OP_AND,
+  OP_MIX,    /* a hash of x and y */
+  OP_AT_MOST,
+  OP_EQUAL,
+  OP_FIND,   /* the record of handle x */
+  OP_FIND_RANGE, /* the record of the range that holds address x */
+  OP_FOLLOW, /* the record that ref x names */
+  OP_COMMON_STATE, /* the state that all y handles at x share, or 0 */
+  OP_SITE,   /* a hash of the calling frames */
+  /* Effects, which come after every step that can fail. */
+  OP_STORE,  /* y at x + offset */
+  OP_STORE32,
+  OP_INCREASE, /* the 64 bits at x + offset, by y */
+  OP_COUNT,  /* add one to counter y */
+  OP_PEAK,   /* raise counter y + offset to x */
+  OP_CREATE, /* the record of new handle x, with state y */
+  OP_ADOPT,  /* record x keeps record y alive */
+  OP_RESERVE, /* y zeroed words of `extra` for record x */
+  OP_SPAN,   /* record x stands for y bytes from its handle */
+  OP_TALLY,  /* record x counts in counter y while it has references */
+  OP_RETAIN,
+  OP_RELEASE
+};
+
+struct step {
+  uint8_t op, to, a, b;
+  uint32_t offset;
+  uint64_t constant, low, span;
+};
+
+enum {
+  DO_SKIP = 1,      /* return `status` without calling the driver */
+  DO_ABORT = 2,
+  DO_TRAP = 4,
+  DO_FOLLOW_UP = 8, /* look for a clearance of the outcome even after success */
+  DO_REPEAT = 16,   /* call the driver again */
+  DO_EXPLAINED = 32, /* no refusal needs a follow-up */
+  DO_SITE_BOUND = 64, /* it holds for one call site */
+  DO_START_OVER = 128 /* the records have changed; look for a clearance again */
+};
+
+/* Steps follow: those before the call up to an OP_END, then from `after` those for a call that succeeded. */
+struct clearance {
+  struct clearance *next;
+  uint64_t key, detail;
+  uint16_t actions;
+  uint16_t after;
+  int32_t status; /* to return when skipping; otherwise a refusal that needs no follow-up */
+};
+
+/* Shared by every process of a run. A thread uses one stripe, so that threads seldom share a cache line. */
+enum { STRIPES = 8, COUNTERS = 1048576, COUNTER_THREADS = 0, COUNTER_LOST = 1, COUNTER_FIRST_FREE = 8 };
+
+enum { PHASE_BEFORE, PHASE_OUTCOME, PHASE_EXPLAINED };
+enum { MESSAGE_SIZE = 102400, SCOPE_SIZE = 1024, INLINE_ANSWER = 104 };
+
+struct question {
+  uint64_t process; /* changes with fork and exec */
+  uint64_t call;    /* tells the calls in progress apart */
+  uint64_t key, detail;
+  uint64_t subject_state;
+  uint64_t history; /* the address of the obituaries */
+  uint32_t function;
+  uint8_t phase, needs_counters;
+  uint64_t registers[20];
+  char scope[1024];
+};
+
+/* While a question is open, the checker has the asking thread do things. A reply is one word, then its data. */
+enum {
+  VERB_COUNTERS, /* map the descriptor that comes with this; no reply */
+  VERB_READ,     /* b bytes at a; the word is 0 if they cannot be read */
+  VERB_WRITE,    /* the data to a */
+  VERB_KEEP,     /* the address of a bytes that last until the call returns */
+  VERB_EVALUATE, /* run the steps in the data; what they leave in REG_DISCARD */
+  VERB_QUERY,    /* an answer for each query in the data */
+  VERB_STACK,    /* the frames of this thread, or the one at address a */
+  VERB_VERDICT   /* a bytes of clearance for this call, then any for the calls to come; no reply */
+};
+
+struct request {
+  uint64_t verb, a, b;
+};
+
+struct query {
+  uint32_t function, count;
+  uint64_t arguments[3];
+};
+
+struct answer {
+  int64_t status;
+  uint64_t size, address;
+  char start[104];
+};

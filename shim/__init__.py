@@ -1,0 +1,1 @@
+"""Builds the shim: reads the system's OpenCL headers, generates the stubs, and compiles them with native/."""
