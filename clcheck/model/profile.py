@@ -41,3 +41,9 @@ class Profile(NamedTuple):
     global_size_note: str = ""  # what the driver does past that size
     local_mem_reserved: int = 0  # bytes of local memory that the driver keeps ahead of __local arguments
     kernel_limit_is_advice: bool = False  # the driver may run groups over CL_KERNEL_WORK_GROUP_SIZE
+
+    def group_limit(self, has_required_size: bool) -> int | None:
+        """The most work-items in a group of a kernel with, or without, reqd_work_group_size."""
+        if has_required_size and (self.max_work_group_size_amd or self.vendor == "AMD"):
+            return self.max_work_group_size_amd
+        return self.max_work_group_size

@@ -1,0 +1,131 @@
+"""Reads clcheck.toml, or [tool.clcheck] in pyproject.toml."""
+
+import os
+import re
+import sys
+
+from clcheck.errors import UsageError, suggestion
+from clcheck.settings import FAIL_ON, ON_VIOLATION, Settings
+
+LARGEST_FILE = 1 << 20
+LEVELS = ("error", "warning", "note")
+IGNORE_KEYS = ("rule", "kernel", "module", "file", "reason")
+CHOICES = {"fail-on": FAIL_ON, "on-violation": ON_VIOLATION}
+SWITCHES = ("leaks", "allow-no-opencl", "fail-on-unchecked")
+KEYS = ("targets", "plugins", "ignore", "levels", "baseline", *CHOICES, *SWITCHES)
+
+
+def _read(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _nearest() -> str | None:
+    """Upwards from the working directory, as far as the root of its repository."""
+    folder = os.getcwd()
+    while True:
+        own, shared = os.path.join(folder, "clcheck.toml"), os.path.join(folder, "pyproject.toml")
+        if os.path.isfile(own):
+            return own
+        # Looking for the words first spares most projects the import of a TOML parser.
+        if os.access(shared, os.R_OK) and re.search(rb"tool\W+clcheck|^\s*clcheck\s*[.=]", _read(shared), re.MULTILINE):
+            return shared
+        if os.path.exists(os.path.join(folder, ".git")) or folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+
+
+class _Reader:
+    def __init__(self, settings: Settings, path: str, text: str) -> None:
+        self.settings, self.path, self.lines = settings, path, text.splitlines()
+
+    def place(self, word: object) -> str:
+        """TOML parsers keep no positions, so this is the first line of clcheck's part that has the word."""
+        start = next((number for number, line in enumerate(self.lines) if re.match(r"\s*\[+tool\W+clcheck", line)), 0)
+        pattern = re.compile(rf"^[^#]*(?<![\w-]){re.escape(str(word))}(?![\w-])")
+        numbers = (number + 1 for number in range(start, len(self.lines)) if pattern.search(self.lines[number]))
+        return ":".join(map(str, filter(None, (self.path, next(numbers, 0)))))
+
+    def need(self, holds: bool, key: str, what: str) -> None:
+        if not holds:
+            raise UsageError(f"{self.place(key)}: {key} must be {what}")
+
+    def one_of(self, word: object, known: tuple[str, ...], what: str) -> str:
+        if not isinstance(word, str) or word not in known:
+            tail = suggestion(str(word), known) or f"; use one of {', '.join(known)}"
+            raise UsageError(f"{self.place(word)}: unknown {what} {word!r}{tail}")
+        return word
+
+    def beside(self, name: str) -> str:
+        return os.path.join(os.path.dirname(self.path), os.path.expanduser(name))
+
+    def strings(self, key: str, value: object) -> list[str]:
+        values = value if isinstance(value, list) else [value]
+        self.need(all(isinstance(each, str) and each for each in values), key, "a list of strings")
+        return values
+
+    def ignore(self, entry: object) -> None:
+        table = entry if isinstance(entry, dict) else {"rule": entry}
+        for key, value in table.items():
+            self.need(isinstance(value, str) and bool(value), self.one_of(key, IGNORE_KEYS, "key"), "a string")
+        table.pop("reason", None)
+        self.need(bool(table), "ignore", "a list of rule names, or of tables with a rule, kernel, module or file")
+        if "rule" in table:
+            self.settings.rule_places[table["rule"]] = self.place(table["rule"])
+        self.settings.ignores.append(table)
+
+    def take(self, spelling: str, value: object) -> None:
+        settings, key = self.settings, spelling.replace("_", "-")
+        self.one_of(key if key in KEYS else spelling, KEYS, "key")
+        if key in CHOICES:
+            setattr(settings, key.replace("-", "_"), self.one_of(value, CHOICES[key], f"value of {key}"))
+        elif key in SWITCHES:
+            self.need(isinstance(value, bool), spelling, "true or false")
+            setattr(settings, key.replace("-", "_"), value)
+        elif key == "targets":
+            names = self.strings(key, value)
+            settings.targets += [self.beside(name) if os.path.isfile(self.beside(name)) else name for name in names]
+        elif key == "plugins":
+            settings.plugins += map(self.beside, self.strings(key, value))
+        elif key == "baseline":
+            self.need(isinstance(value, str), key, "a string")
+            settings.baseline = self.beside(str(value))
+        elif key == "ignore":
+            for entry in value if isinstance(value, list) else [value]:
+                self.ignore(entry)
+        else:
+            self.need(isinstance(value, dict), key, "a table of rule names and levels")
+            for name, level in value.items() if isinstance(value, dict) else ():
+                settings.levels[name] = self.one_of(level, LEVELS, "level")
+                settings.rule_places[name] = self.place(name)
+
+
+def read_configuration(settings: Settings, path: str | None) -> None:
+    path = path or _nearest()
+    if not path:
+        return
+    import json
+
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+
+    data = _read(path)
+    if len(data) > LARGEST_FILE:
+        raise UsageError(f"{path} is larger than {LARGEST_FILE:,} bytes")
+    try:
+        text = data.decode(json.detect_encoding(data))
+        table = tomllib.loads(text)
+    except ValueError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}") from None
+    reader = _Reader(settings, path, text)
+    if "tool" in table or os.path.basename(path) == "pyproject.toml":
+        reader.need(isinstance(table.get("tool", {}), dict), "tool", "a table")
+        table = table.get("tool", {}).get("clcheck", {})
+        reader.need(isinstance(table, dict), "clcheck", "a table")
+    for key, value in table.items():
+        reader.take(key, value)

@@ -1,0 +1,16 @@
+"""Hooks keep the model in step with the program. They run after the rules, on the same trace, so what they do
+to the shim's records becomes part of the call's clearance."""
+
+import re
+from functools import cache
+
+from clcheck.hooks import devices, kernels, launches, lifetimes, memory, programs, queries
+from clcheck.hooks.effects import Hook
+
+_MODULES = (lifetimes, devices, memory, programs, kernels, launches, queries)
+
+
+@cache
+def hooks_for(function: str, is_outcome: bool) -> list[Hook]:
+    every = [each for module in _MODULES for each in vars(module).values() if isinstance(each, Hook)]
+    return [each for each in every if each.is_outcome == is_outcome and re.fullmatch(each.functions, function)]

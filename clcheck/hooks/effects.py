@@ -1,0 +1,91 @@
+"""How a hook is declared, and what it can have the shim do."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from clcheck._shim import lib
+from clcheck.model.call import Call
+from clcheck.model.numbers import RESULT, Traced
+from clcheck.model.objects import Object
+from clcheck.model.world import Tag
+
+NEVER_LEAKED = ("platform", "device", "mapping")
+
+
+class Hook(NamedTuple):
+    functions: str
+    is_outcome: bool
+    run: Callable[[Any], None]
+
+
+def before(functions: str) -> Callable[[Callable[[Any], None]], Hook]:
+    return lambda run: Hook(functions, False, run)
+
+
+def after(functions: str) -> Callable[[Callable[[Any], None]], Hook]:
+    """Runs once the driver has returned, if it refused the call or a hook asked to `follow_up`."""
+    return lambda run: Hook(functions, True, run)
+
+
+def follow_up(call: Call) -> None:
+    call.actions |= lib.DO_FOLLOW_UP
+
+
+def succeeded(call: Call) -> list[Traced]:
+    """Where effects go that need the call to have succeeded. After the call, the hook sees to that."""
+    return call.trace.after if call.status is None else call.trace.before
+
+
+def on_success(call: Call, op: int, a: int = 0, b: int = 0, offset: int = 0) -> int:
+    return call.trace.effect(succeeded(call), op, a, b, offset)
+
+
+def result(call: Call) -> int:
+    return on_success(call, RESULT, offset=lib.REG_RESULT) if call.status is None else call.result
+
+
+def create(call: Call, handle: int, tag: Tag, parent: Object | None, fields: dict[int, int] | None = None) -> int:
+    """Returns the new record."""
+    record = on_success(call, lib.OP_CREATE, handle, call.world.tags.number(tag) << 1 | 1)
+    if parent:
+        on_success(call, lib.OP_ADOPT, record, parent.record)
+    store(call, record, fields or {})
+    if call.world.tally and (tag.kind not in NEVER_LEAKED or parent):
+        on_success(call, lib.OP_TALLY, record, call.world.tally(call, tag.kind))
+    return record
+
+
+def store(call: Call, address: int, words: dict[int, int]) -> None:
+    for offset, value in words.items():
+        on_success(call, lib.OP_STORE, address, value, offset)
+
+
+def store_extra(call: Call, record: int, words: list[int]) -> None:
+    extra = on_success(call, lib.OP_RESERVE, record, len(words))
+    store(call, extra, {8 * index: word for index, word in enumerate(words) if isinstance(word, Traced) or word})
+
+
+def release(call: Call, released: Object) -> None:
+    """Before the driver gets the call: once it has, another thread may be given the same address."""
+    call.trace.effect(call.trace.before, lib.OP_RELEASE, released.record)
+
+
+def listed_results(call: Call) -> list[int]:
+    """The handles that a call has written to its list."""
+    output = call.function.output
+    assert output
+    if call.status or not call[output.name]:
+        return []
+    return list(call.trace.array(call[output.name], min(int(call[output.count]), int(result(call)))))
+
+
+def as_number(answer: bytes | None) -> int | None:
+    return int.from_bytes(answer, "little") if answer else None
+
+
+def as_numbers(answer: bytes | None) -> list[int]:
+    return list(memoryview(answer).cast("Q")) if answer else []
+
+
+def as_text(answer: bytes | None) -> str:
+    return (answer or b"").partition(b"\0")[0].decode(errors="replace")

@@ -1,0 +1,148 @@
+"""Describes a kernel function, from the driver's answers first and from its source where those stop."""
+
+from clcheck.hooks.effects import as_number, as_numbers, as_text
+from clcheck.model.call import Call
+from clcheck.model.kernels import Build, KernelFunction, Parameter, Program, Shape
+from clcheck.model.opencl import HANDLE_SIZE, cl
+from clcheck.model.trace import Query
+from clcheck.signatures import SourceParameter, builtin_size
+
+ADDRESSES = {
+    cl.KERNEL_ARG_ADDRESS_GLOBAL: "global",
+    cl.KERNEL_ARG_ADDRESS_CONSTANT: "constant",
+    cl.KERNEL_ARG_ADDRESS_LOCAL: "local",
+}
+ACCESSES = {
+    cl.KERNEL_ARG_ACCESS_READ_ONLY: "read_only",
+    cl.KERNEL_ARG_ACCESS_WRITE_ONLY: "write_only",
+    cl.KERNEL_ARG_ACCESS_READ_WRITE: "read_write",
+}
+ARGUMENT_QUERIES = (
+    cl.KERNEL_ARG_NAME,
+    cl.KERNEL_ARG_ADDRESS_QUALIFIER,
+    cl.KERNEL_ARG_ACCESS_QUALIFIER,
+    cl.KERNEL_ARG_TYPE_NAME,
+    cl.KERNEL_ARG_TYPE_QUALIFIER,
+)
+BUILD_QUERIES = (cl.KERNEL_WORK_GROUP_SIZE, cl.KERNEL_LOCAL_MEM_SIZE, cl.KERNEL_COMPILE_WORK_GROUP_SIZE)
+IMAGE_TYPES = ("image1d", "image1d_array", "image1d_buffer", "image2d", "image2d_array", "image3d")
+REMEDIES = {
+    "binary": "delete the cached binary, so that it is built from source under clcheck",
+    "IL": "run the kernel from OpenCL C source, or keep the argument metadata in the IL",
+}
+
+
+def _from_driver(answers: list[bytes | None], address_bits: int) -> SourceParameter | None:
+    name, address_answer, access_answer, type_answer, qualifiers_answer = answers
+    if address_answer is None:
+        return None
+    address = ADDRESSES.get(as_number(address_answer), "private")
+    access = ACCESSES.get(as_number(access_answer), "")
+    type_name, qualifiers = as_text(type_answer), as_number(qualifiers_answer) or 0
+    if qualifiers & cl.KERNEL_ARG_TYPE_PIPE:
+        kind = "pipe"
+    elif type_name in ("sampler_t", "queue_t"):
+        kind = type_name.removesuffix("_t")
+    elif access and not type_name.endswith("*"):
+        kind = "image"
+    else:
+        kind = "value" if address == "private" else "pointer"
+    size = builtin_size(type_name.removesuffix("*").strip(), address_bits)
+    const = bool(qualifiers & cl.KERNEL_ARG_TYPE_CONST)
+    by_value = size if kind == "value" else None
+    return SourceParameter(as_text(name), address, kind, type_name, type_name, access, const, by_value, None, size)
+
+
+def _needs_source(declared: SourceParameter | None) -> bool:
+    return not declared or declared.address == "constant" or (declared.kind == "value" and declared.size is None)
+
+
+def _merge(driver: SourceParameter | None, source: SourceParameter) -> SourceParameter:
+    """The source fills the gaps, unless it disagrees with the driver."""
+    if not driver:
+        return source
+    if not _needs_source(driver) or (driver.name and driver.name != source.name):
+        return driver
+    if driver.kind == "value" and source.kind in ("sampler", "queue"):  # behind a typedef
+        return driver._replace(kind=source.kind)
+    if (driver.address, driver.kind) != (source.address, source.kind):
+        return driver
+    return driver._replace(size=source.size, extent=source.extent, alignment=source.alignment)
+
+
+def _parameter(declared: SourceParameter | None) -> Parameter:
+    if not declared:
+        return Parameter()
+    if declared.kind == "value":
+        return Parameter("value", size=declared.size, alignment=declared.alignment)
+    if declared.kind != "pointer":
+        image_type = declared.resolved_type.removesuffix("_t")
+        return Parameter(
+            declared.kind,
+            writable=declared.kind == "image" and declared.access != "read_only",
+            size=HANDLE_SIZE,
+            access=declared.access,
+            image_type=image_type if image_type in IMAGE_TYPES else "",
+        )
+    if declared.address == "local":
+        return Parameter("local", alignment=declared.alignment)
+    constant = declared.address == "constant"
+    extent = declared.extent if constant else None
+    return Parameter("buffer", constant, not (constant or declared.const), HANDLE_SIZE, extent)
+
+
+def _builds(call: Call, kernel: int) -> tuple[tuple[Build, ...], tuple[int, ...] | None]:
+    """The kernel on each device that it was built for, and its required size."""
+    devices = call.context.devices if call.context else ()
+    queries = [Query("clGetKernelWorkGroupInfo", (kernel, each.handle, n)) for each in devices for n in BUILD_QUERIES]
+    answers = iter(call.trace.thread.query(queries))
+    builds, required = [], None
+    for device, group_size, local_size, sides in zip(devices, answers, answers, answers, strict=False):
+        if group_size:
+            builds.append(Build(device, as_number(group_size) or None, as_number(local_size) or 0))
+            required = tuple(as_numbers(sides)) if any(as_numbers(sides)) else required
+    return tuple(builds), required
+
+
+def describe_function(call: Call, kernel: int, program: Program) -> KernelFunction:
+    """`kernel` is a new kernel object, so its local memory does not include arguments yet."""
+    query = call.trace.thread.query
+    basics = query([Query("clGetKernelInfo", (kernel, each)) for each in (cl.KERNEL_FUNCTION_NAME, cl.KERNEL_NUM_ARGS)])
+    name, count = as_text(basics[0]), as_number(basics[1]) or 0
+    if name in program.functions:
+        return program.functions[name]
+    builds, required = _builds(call, kernel)
+    answers: list[bytes | None] = [None] * len(ARGUMENT_QUERIES) * count
+    if all((each.device.profile.version or (1, 2)) >= (1, 2) for each in builds):
+        answers = query(
+            [Query("clGetKernelArgInfo", (kernel, i, each)) for i in range(count) for each in ARGUMENT_QUERIES]
+        )
+    address_bits = builds[0].device.compiler.address_bits if builds else 64
+    declared = [_from_driver(answers[5 * index : 5 * index + 5], address_bits) for index in range(count)]
+
+    sources = program.read() if program.may_define_constants or any(map(_needs_source, declared)) else []
+    for info in sources:
+        if len(info.kernels.get(name, ())) == count and count and (all(declared) or name not in info.doubtful):
+            declared = [_merge(*pair) for pair in zip(declared, info.kernels[name], strict=True)]
+    if not all(declared):
+        remedy = REMEDIES.get(program.origin, "simplify its declaration, or use a driver for OpenCL 1.2 or later")
+        call.world.note_unchecked(
+            f"the arguments of kernel {name!r}: its {program.origin} has no argument information; {remedy}"
+        )
+    tables = [each for info in sources for each in info.constants if each.size and name in each.kernels]
+    shape = Shape(
+        tuple(map(_parameter, declared)),
+        builds,
+        required,
+        program.non_uniform,
+        "-cl-arm-non-uniform-work-group-size" in program.options,
+        tuple(each.size or 0 for each in tables),
+    )
+    function = program.functions[name] = KernelFunction(
+        name,
+        shape,
+        tuple(each.name or None if each else None for each in declared),
+        tuple(each.type_name if each else "" for each in declared),
+        tuple(each.name for each in tables),
+    )
+    return function

@@ -1,0 +1,23 @@
+"""Counts launches, and keeps each kernel's peak use of what devices limit."""
+
+from clcheck._shim import lib
+from clcheck.hooks.effects import before
+from clcheck.model.launch import Launch
+from clcheck.model.numbers import Traced
+from clcheck.model.objects import COUNTERS
+
+
+@before(Launch.functions)
+def count_launch(call: Launch) -> None:
+    trace = call.trace
+    if call.bad_handles:
+        trace.effect(trace.always, lib.OP_COUNT, 0, call.world.nameless_launches)
+        return
+    counters = call.kernel.field(COUNTERS)
+    trace.effect(trace.always, lib.OP_COUNT, 0, counters)
+    for index, use in enumerate((call.constant_bytes, call.group_size, call.local_bytes), 1):
+        if isinstance(use, Traced) or use:
+            trace.effect(
+                trace.always, lib.OP_PEAK, use if isinstance(use, Traced) else min(use, 2**64 - 1), counters, index
+            )
+    call.world.launched.add((call.kernel.shape, call.device))

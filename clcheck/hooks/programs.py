@@ -1,0 +1,167 @@
+"""Tracks programs, and has the driver keep argument information without the program noticing."""
+
+import os
+import struct
+
+from clcheck._shim import lib
+from clcheck.hooks.effects import after, before, create, follow_up, result
+from clcheck.model.building import BuildProgram
+from clcheck.model.call import LONGEST_LIST, Call
+from clcheck.model.kernels import Program
+from clcheck.model.objects import NUMBER
+from clcheck.model.opencl import cl
+from clcheck.model.world import Tag
+
+ARG_INFO = "-cl-kernel-arg-info"
+LONGEST_SOURCE = 64 << 20
+OPTION_REFUSALS = (cl.INVALID_BUILD_OPTIONS, cl.INVALID_COMPILER_OPTIONS, cl.INVALID_LINKER_OPTIONS)
+
+
+def _forget_dead_programs(call: Call) -> None:
+    """Looks at two for each that is added, so memory follows the programs that are alive."""
+    programs = call.process.programs
+    for _ in range(min(2, len(programs) - 16)):  # the latest may not have their records yet
+        handle, number = programs.popleft()
+        found = call.find(handle)
+        if found.kind == "program" and found.exists and found.field(NUMBER) == number:
+            programs.append((handle, number))
+        else:
+            del call.world.programs[number]
+
+
+def _number(call: Call, handle: int, program: Program) -> int:
+    call.trace.reusable = False
+    _forget_dead_programs(call)
+    number = call.world.program_count = call.world.program_count + 1
+    call.world.programs[number] = program
+    call.process.programs.append((int(handle), number))
+    return number
+
+
+def track_program(call: Call, handle: int, program: Program, tag: Tag) -> None:
+    parent = call.subject if call.subject and call.subject.kind == "context" else None
+    create(call, handle, tag, parent, {NUMBER: _number(call, handle, program)})
+
+
+def _read_source(call: Call) -> str | None:
+    count = int(call["count"])
+    lengths = call.trace.array(call["lengths"], count) if call["lengths"] else (0,) * count
+    parts, left = [], LONGEST_SOURCE if count <= 16 * LONGEST_LIST else 0
+    for address, length in zip(call.trace.array(call["strings"], count), map(int, lengths), strict=True):
+        if left <= length:
+            call.world.note_unchecked(f"the source of a program, which is longer than {LONGEST_SOURCE:,} bytes")
+            return None
+        parts.append(call.trace.thread.read(int(address), length) if length else call.trace.text(address, left))
+        left -= len(parts[-1])
+    return b"".join(parts).decode(errors="replace")
+
+
+@before("clCreateProgramWith.*")
+def await_program(call: Call) -> None:
+    follow_up(call)
+
+
+@after("clCreateProgramWith.*")
+def track_new_program(call: Call) -> None:
+    if call.status:
+        return
+    if call.name.endswith("Source"):
+        program = Program("source", _read_source(call))
+    else:
+        program = Program("IL" if "IL" in call.name else "binary", built=call.name.endswith("Kernels"))
+    track_program(call, result(call), program, Tag("program", call.context))
+
+
+@before(BuildProgram.functions)
+def add_argument_information(call: BuildProgram) -> None:
+    follow_up(call)
+    is_link = "input_programs" in call
+    if call.is_blocked or (not is_link and call.objects["program"].kind != "program"):
+        return
+    program, trace = call.program, call.trace
+    # A refused link is tried again without the option, which would call a callback twice.
+    program.has_added_option = (
+        ARG_INFO not in call.options.split()
+        and not (is_link and (call["pfn_notify"] or "-create-library" in call.options))
+        and all((device.profile.version or (1, 2)) >= (1, 2) for device in call.built_for)
+    )
+    program.built = True  # a callback may create kernels before the call returns
+    if program.has_added_option:
+        options = os.fsencode(f"{call.options} {ARG_INFO}" if call.options else ARG_INFO)
+        trace.set_register(trace.before, lib.REG_REPLACED, call["options"] or 1)
+        trace.set_register(trace.before, call.positions["options"], trace.thread.keep(options + b"\0"))
+    if is_link:
+        call.process.links[trace.thread.identity] = (program, Tag("program", call.context))
+    else:
+        subject = call.objects["program"]
+        call.process.builds[trace.thread.identity] = subject.program
+        trace.effect(trace.before, lib.OP_STORE, subject.record, _number(call, subject.handle, program), NUMBER)
+
+
+@after(BuildProgram.functions)
+def finish_build(call: BuildProgram) -> None:
+    trace, process = call.trace, call.process
+    trace.reusable = False
+    is_link = "input_programs" in call
+    if trace.thread.identity not in (process.links if is_link else process.builds):
+        return
+    program = process.links[trace.thread.identity][0] if is_link else call.objects["program"].program
+    if call.status in OPTION_REFUSALS and program.has_added_option and not call["pfn_notify"]:
+        program.has_added_option = False
+        trace.set_register(trace.before, call.positions["options"], call.passed_options)
+        trace.set_register(trace.before, lib.REG_REPLACED, 0)
+        call.actions |= lib.DO_REPEAT
+    elif is_link:
+        _, tag = process.links.pop(trace.thread.identity)
+        program.built = not call.status
+        if result(call) and not (call["pfn_notify"] and _is_adopted(call)):
+            track_program(call, result(call), program, tag)
+    else:
+        old = process.builds.pop(trace.thread.identity)
+        if call.status in (cl.BUILD_PROGRAM_FAILURE, cl.COMPILE_PROGRAM_FAILURE):
+            program.built = False
+        elif call.status:  # refused outright, so the earlier build stands
+            vars(program).update(vars(old))
+
+
+def adopt_linked_program(call: Call) -> bool:
+    """A link's callback may use the program before clLinkProgram has returned it."""
+    subject, links = call.subject, list(call.process.links.values())
+    if not links or not subject or call.function.handles[call.function.subject or ""] != "program":
+        return False
+    if (subject.kind == "program" and subject.exists) or not subject.handle:
+        return False
+    call.status = 0  # the effects are for now
+    # With several links at once there is no telling whose it is, and a wrong source would be worse than none.
+    program, tag = links[0] if len(links) == 1 else (Program("link", built=True), Tag("program"))
+    track_program(call, subject.handle, program, tag)
+    call.actions |= lib.DO_START_OVER
+    return True
+
+
+def _is_adopted(call: Call) -> bool:
+    found = call.find(result(call))
+    return found.kind == "program" and found.referenced
+
+
+@before("clGetProgramBuildInfo")
+def hide_added_option(call: Call) -> None:
+    if call["param_name"] != cl.PROGRAM_BUILD_OPTIONS or call.bad_handles:
+        return
+    call.trace.reusable = False
+    if not call.objects["program"].program.has_added_option:
+        return
+    options = call.ask_driver(call.name, call["program"], call["device"], cl.PROGRAM_BUILD_OPTIONS)
+    if options is None:
+        return
+    start, found, end = options.rpartition(ARG_INFO.encode())
+    if found:
+        options = start.removesuffix(b" ") + (end if start else end.removeprefix(b" "))
+    call.actions |= lib.DO_SKIP
+    if call["param_value"] and call["param_value_size"] < len(options):
+        call.answer = cl.INVALID_VALUE
+        return
+    if call["param_value"]:
+        call.trace.thread.write(int(call["param_value"]), options)
+    if call["param_value_size_ret"]:
+        call.trace.thread.write(int(call["param_value_size_ret"]), struct.pack("N", len(options)))

@@ -1,0 +1,94 @@
+"""Calls that build programs."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+
+from clcheck._shim import lib
+from clcheck.model.call import LONGEST_TEXT, Call
+from clcheck.model.kernels import Device, Program
+from clcheck.model.profile import Profile
+from clcheck.signatures import SourceError, SourceInfo, may_define_constants, read_source
+
+UNIFORM = "-cl-uniform-work-group-size"
+
+
+class BuildProgram(Call):
+    """clBuildProgram, clCompileProgram and clLinkProgram."""
+
+    functions = "cl(Build|Compile|Link)Program"
+
+    @property
+    def passed_options(self) -> int:
+        """The program's own pointer. Once a hook has replaced it, a register holds it, with 1 for NULL."""
+        replaced = int(self.register(lib.REG_REPLACED))
+        return self["options"] if not replaced else 0 if replaced == 1 else replaced
+
+    @cached_property
+    def options(self) -> str:
+        self.trace.reusable = False
+        return os.fsdecode(self.trace.text(self.passed_options, LONGEST_TEXT)) if self.passed_options else ""
+
+    @cached_property
+    def built_for(self) -> list[Device]:
+        listed = [each.tag.about for each in self.list_named("device_list") if each.kind == "device"]
+        return listed or list(self.context.devices if self.context else ())
+
+    @property
+    def devices(self) -> Sequence[Profile]:
+        return [device.profile for device in self.built_for]
+
+    @cached_property
+    def program(self) -> Program:
+        """What the call is to make."""
+        self.trace.reusable = False
+        words = self.options.split()
+        if "input_programs" in self:
+            inputs = [each.program for each in self.list_named("input_programs") if each.kind == "program"]
+            return Program(
+                "link",
+                options=" ".join([*(each.options for each in inputs), self.options]),
+                non_uniform=all(each.non_uniform for each in inputs),
+                readers=tuple(reader for each in inputs for reader in each.readers),
+                may_define_constants=any(each.may_define_constants for each in inputs),
+            )
+        old = self.objects["program"].program
+        new = replace(old, options=self.options, non_uniform=UNIFORM not in words, functions={})
+        if old.origin == "source":
+            standard = ["", *re.findall(r"-cl-std=(\S+)", self.options)][-1].upper()
+            new.non_uniform &= standard.startswith(("CL2", "CL3", "CLC++"))
+        if old.source is not None:
+            new.readers = (self._reader(old.source),)
+            new.may_define_constants = may_define_constants(old.source, self.options)
+        return new
+
+    def _headers(self) -> dict[str, str]:
+        programs = self.list_named("input_headers")
+        names = self.trace.array(self["header_include_names"], len(programs)) if programs else ()
+        return {
+            self.trace.text(name, 4096).decode(errors="surrogateescape"): each.program.source or ""
+            for name, each in zip(names, programs, strict=True)
+            if each.kind == "program"
+        }
+
+    def _reader(self, source: str) -> Callable[[], SourceInfo | None]:
+        """Reads the source when a rule first needs it, as the compiler of each device would."""
+        options, headers, world, cwd = self.options, self._headers(), self.world, self.trace.thread.directory()
+        compilers = {device.compiler for device in self.built_for}
+
+        @cache
+        def read() -> SourceInfo | None:
+            try:
+                first, *others = [read_source(source, options, each, cwd=cwd, headers=headers) for each in compilers]
+                if any(other != first for other in others):
+                    raise SourceError("it means different things on the devices that it was built for")
+            except SourceError as error:
+                kernel = re.search(r"\bkernel\b[^;{]*?\bvoid\s+(\w+)", source[:1_000_000])
+                program = f"the program with kernel {kernel[1]!r}" if kernel else "a program"
+                world.note_unchecked(f"struct sizes and program-scope __constant data of {program}: {error}")
+                return None
+            return first
+
+        return read if compilers else lambda: None

@@ -1,0 +1,89 @@
+"""Devices, contexts, programs and kernel functions: what is too rich for the shim's records."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from clcheck.model.profile import Profile
+from clcheck.signatures import Compiler, SourceInfo
+
+
+class Device(NamedTuple):
+    profile: Profile
+    handle: int
+    parent: "Device | None"
+    compiler: Compiler
+    has_svm: bool
+    takes_any_pointer: bool  # fine-grained system SVM
+
+    @property
+    def root(self) -> "Device":
+        return self.parent.root if self.parent else self
+
+
+@dataclass(eq=False)
+class Context:
+    """Serves a later context with the same devices once this one is gone, and so do its clearances."""
+
+    devices: tuple[Device, ...]
+    handle: int = 0
+    was_released: bool = False
+
+
+class Parameter(NamedTuple):
+    """What matters about a kernel's parameter, apart from its name."""
+
+    kind: str = "unknown"  # or buffer, local, value, image, sampler, pipe, queue
+    constant: bool = False
+    writable: bool = False
+    size: int | None = None  # that clSetKernelArg must be given
+    extent: int | None = None  # of the struct or array that a pointer declares
+    alignment: int | None = None
+    access: str = ""  # of an image
+    image_type: str = ""
+
+
+class Build(NamedTuple):
+    """A kernel as one device's compiler made it."""
+
+    device: Device
+    max_work_group_size: int | None
+    local_mem_size: int  # without its __local arguments
+
+
+class Shape(NamedTuple):
+    """All that rules can know of a kernel without its names. Kernels of one shape share their clearances."""
+
+    parameters: tuple[Parameter, ...]
+    builds: tuple[Build, ...]
+    required_size: tuple[int, ...] | None
+    non_uniform: bool  # as far as the program goes
+    non_uniform_anywhere: bool  # by Arm's option, which needs no device support
+    table_sizes: tuple[int, ...]  # the program-scope __constant data that it uses
+
+
+class KernelFunction(NamedTuple):
+    name: str
+    shape: Shape
+    parameter_names: tuple[str | None, ...]
+    type_names: tuple[str, ...]
+    table_names: tuple[str, ...]
+
+
+@dataclass(eq=False)
+class Program:
+    """One build of a program; the next build gets a new one."""
+
+    origin: str = "binary"  # or source, link
+    source: str | None = None
+    options: str = ""
+    built: bool = False
+    has_added_option: bool = False
+    non_uniform: bool = True
+    # Each gives what one translation unit's source says, or None if it cannot be read.
+    readers: tuple[Callable[[], SourceInfo | None], ...] = ()
+    may_define_constants: bool = False
+    functions: dict[str, KernelFunction] = field(default_factory=dict)
+
+    def read(self) -> list[SourceInfo]:
+        return [info for reader in self.readers if (info := reader())]

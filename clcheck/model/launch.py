@@ -1,0 +1,103 @@
+"""Calls that launch a kernel, or record a launch in a command buffer."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+from clcheck.model.arguments import Argument
+from clcheck.model.call import Call
+from clcheck.model.kernels import Build, Device
+from clcheck.model.numbers import shown
+from clcheck.model.objects import Object
+from clcheck.model.opencl import cl
+from clcheck.model.profile import Profile
+
+AXES = "xyz"
+
+
+class Launch(Call):
+    """clEnqueueNDRangeKernel, clEnqueueTask and clCommandNDRangeKernelKHR."""
+
+    functions = "clEnqueueNDRangeKernel|clEnqueueTask|clCommandNDRangeKernelKHR"
+
+    @property
+    def kernel(self) -> Object:
+        return self.objects["kernel"]
+
+    @cached_property
+    def device(self) -> Device:
+        queue = self.objects["command_queue"]
+        device: Device = (queue if queue.kind == "queue" else self.objects["command_buffer"]).tag.about
+        return device
+
+    @property
+    def devices(self) -> Sequence[Profile]:
+        return [self.device.profile]
+
+    @cached_property
+    def build(self) -> Build | None:
+        builds = self.kernel.shape.builds
+        own = (each for each in builds if each.device == self.device)
+        return next(own, None) or next((each for each in builds if each.device.root == self.device.root), None)
+
+    @cached_property
+    def dimensions(self) -> int:
+        return int(self["work_dim"]) if "work_dim" in self else 1
+
+    @property
+    def most_dimensions(self) -> int:
+        return len(self.device.profile.max_work_item_sizes or AXES)
+
+    def _sizes(self, name: str, in_task: tuple[int, ...] | None) -> tuple[int, ...] | None:
+        if name not in self:
+            return in_task
+        readable = 1 <= self.dimensions <= self.most_dimensions and self[name]
+        return self.trace.array(self[name], self.dimensions) if readable else None
+
+    @cached_property
+    def global_size(self) -> tuple[int, ...] | None:
+        return self._sizes("global_work_size", (1,))
+
+    @cached_property
+    def local_size(self) -> tuple[int, ...] | None:
+        """As passed: None leaves the choice to the driver."""
+        return self._sizes("local_work_size", (1,))
+
+    @cached_property
+    def offset(self) -> tuple[int, ...] | None:
+        return self._sizes("global_work_offset", None)
+
+    @cached_property
+    def group(self) -> tuple[int, ...]:
+        """The work-group's sides where they are known: as passed, or else as the kernel requires."""
+        required = self.kernel.shape.required_size
+        return self.local_size or (required if required and self.global_size else ())
+
+    @property
+    def group_size(self) -> int:
+        return math.prod(self.group) if self.group else 0
+
+    @cached_property
+    def arguments(self) -> list[Argument]:
+        return [Argument(self, self.kernel, index) for index in range(len(self.kernel.shape.parameters))]
+
+    @cached_property
+    def constant_arguments(self) -> list[Argument]:
+        return [each for each in self.arguments if each.parameter.constant]
+
+    @cached_property
+    def local_arguments(self) -> list[Argument]:
+        return [each for each in self.arguments if each.parameter.kind in ("local", "unknown")]
+
+    @property
+    def constant_bytes(self) -> int:
+        return sum((each.size for each in self.constant_arguments), sum(self.kernel.shape.table_sizes))
+
+    @property
+    def local_bytes(self) -> int:
+        return sum((each.size for each in self.local_arguments), self.build.local_mem_size if self.build else 0)
+
+    def kernel_local_memory(self) -> int:
+        """The driver's own figure, with the arguments as they are now."""
+        question = (shown(self["kernel"]), self.device.handle, cl.KERNEL_LOCAL_MEM_SIZE)
+        return int.from_bytes(self.ask_driver("clGetKernelWorkGroupInfo", *question) or b"", "little")

@@ -1,0 +1,153 @@
+"""The program's objects, as their records in the shim show them."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from clcheck._shim import ffi, lib
+from clcheck.model.kernels import Context, KernelFunction, Program, Shape
+from clcheck.model.numbers import shown
+from clcheck.model.trace import Trace
+from clcheck.model.world import Tag, World
+
+HANDLE, STATE, REF, EXTRA, REFERENCES, HOLDS, CREATED_AT, RELEASED_AT = (
+    ffi.offsetof("struct record", name)
+    for name in ("handle", "state", "ref", "extra", "references", "holds", "created_at", "released_at")
+)
+SIZE, FLAGS, MAPS, ORIGIN, ROOT, BORROWED, NUMBER = (ffi.offsetof("struct record", "fields", i) for i in range(7))
+COUNTERS = ORIGIN  # of a kernel, which has no origin
+
+# A kernel's `extra` has two words for each argument: the ref of its object, and its bytes.
+ARGUMENT_REF, ARGUMENT_BYTES, ARGUMENT_STRIDE = 0, 8, 16
+REFUSED = 2**64 - 1  # the bytes of an argument that is unset because a reported call failed
+
+LIFE_EVENTS = {"mapping": ("mapped", "unmapped"), "SVM allocation": ("allocated", "freed")}
+BUFFER_TYPES = ("buffer", "sub-buffer")
+
+
+class Place(NamedTuple):
+    """A return address in the program, with what happened there."""
+
+    label: str
+    address: int
+
+
+class Object:
+    """Any object, or what a handle that is not one leads to."""
+
+    def __init__(self, world: World, trace: Trace, record: int, handle: int = 0, state: int | None = None) -> None:
+        self.world, self.trace, self.record, self.handle = world, trace, record, handle
+        if state is not None:
+            self.__dict__["state"] = state
+
+    @classmethod
+    def find(cls, world: World, trace: Trace, handle: int) -> "Object":
+        return cls(world, trace, trace.compute(lib.OP_FIND, handle), handle)
+
+    def field(self, offset: int) -> int:
+        return self.trace.field(self.record, offset)
+
+    @cached_property
+    def state(self) -> int:
+        return int(self.field(STATE))
+
+    @property
+    def tag(self) -> Tag:
+        return self.world.tags.values[self.state >> 1]
+
+    @property
+    def kind(self) -> str:
+        """Such as "memory", "kernel", "event", "SVM allocation" or "unknown"."""
+        return self.tag.kind
+
+    @property
+    def context(self) -> Context | None:
+        return self.tag.context
+
+    @property
+    def referenced(self) -> bool:
+        return bool(self.state & 1)
+
+    @property
+    def exists(self) -> bool:
+        """Whether the program's references, or the object's children, still keep it."""
+        return bool(self.trace.field(self.record, HOLDS, 4))
+
+    @property
+    def has_children(self) -> bool:
+        return self.trace.field(self.record, HOLDS, 4) > self.referenced
+
+    @property
+    def usable(self) -> bool:
+        """Whether the program may pass it. A handle from a query is good for as long as a child keeps the object."""
+        return self.referenced or (bool(self.field(BORROWED)) and self.exists)
+
+    @property
+    def history(self) -> tuple[Place, ...]:
+        labels = LIFE_EVENTS.get(self.kind, ("created", "released"))
+        addresses = shown(self.field(CREATED_AT)), 0 if self.referenced else shown(self.field(RELEASED_AT))
+        return tuple(Place(*each) for each in zip(labels, addresses, strict=True) if each[1])
+
+    # Memory objects and SVM allocations
+
+    @property
+    def type(self) -> str:
+        """Of a memory object: "buffer", "sub-buffer", "pipe", or an image's type such as "image2d"."""
+        return str(self.tag.about) if self.kind == "memory" else self.kind
+
+    @property
+    def is_buffer(self) -> bool:
+        return self.type in BUFFER_TYPES
+
+    @property
+    def is_image(self) -> bool:
+        return self.type.startswith("image")
+
+    @property
+    def size(self) -> int:
+        return self.field(SIZE)
+
+    @property
+    def flags(self) -> int:
+        return self.field(FLAGS)
+
+    @property
+    def origin(self) -> int:
+        return self.field(ORIGIN)
+
+    @property
+    def offset(self) -> int:
+        """How far into an allocation the pointer is that it was found by."""
+        return self.handle - self.field(HANDLE)
+
+    @property
+    def image_extent(self) -> tuple[int, ...]:
+        """Along the three coordinates of an origin; zeros if it is not known."""
+        return tuple(self.trace.field(self.field(EXTRA), 8 * axis) for axis in range(3))
+
+    @property
+    def element_size(self) -> int:
+        return self.trace.field(self.field(EXTRA), 24)
+
+    @property
+    def image_format(self) -> int:
+        """Equal for equal formats; 0 if it is not known."""
+        return self.trace.field(self.field(EXTRA), 32)
+
+    # Programs and kernels
+
+    @property
+    def program(self) -> Program:
+        return self.world.programs.get(int(self.field(NUMBER))) or Program(built=True)
+
+    @property
+    def shape(self) -> Shape:
+        shape: Shape = self.tag.about
+        return shape
+
+    @property
+    def function(self) -> KernelFunction:
+        return self.world.functions.values[int(self.field(NUMBER))]
+
+    @property
+    def name(self) -> str:
+        return self.function.name

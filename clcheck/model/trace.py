@@ -1,0 +1,122 @@
+"""The record of what rules and hooks read from one call, and of what they want done."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+from clcheck._shim import lib
+from clcheck.model.numbers import REGISTER, Traced, shown
+
+PAGE = 4096
+
+
+class UnreadableError(Exception):
+    """The program passed a pointer to memory that it does not have."""
+
+    def __init__(self, address: int) -> None:
+        self.address = address
+
+
+class Query(NamedTuple):
+    function: str
+    arguments: tuple[int, ...]  # up to and including the name of what is asked
+
+
+class Thread(Protocol):
+    """The program's thread, while it waits for a verdict."""
+
+    identity: int  # of the call: the same before it and after, and no other call in progress has it
+
+    def read(self, address: int, size: int) -> bytes:
+        """Raises UnreadableError."""
+
+    def write(self, address: int, data: bytes) -> None: ...
+
+    def keep(self, data: bytes) -> int:
+        """The address of a copy that lasts until the call returns."""
+
+    def evaluate(self, op: int, x: int, y: int) -> int: ...
+
+    def query(self, queries: Sequence[Query]) -> list[bytes | None]:
+        """The driver's answers; None where it refused."""
+
+    def directory(self) -> str:
+        """The process's working directory."""
+
+    def last_places(self, ref: int) -> tuple[int, int]:
+        """Where a forgotten object was created and released; 0 where that is no longer known."""
+
+
+class Trace:
+    def __init__(self, thread: Thread) -> None:
+        self.thread = thread
+        self.steps: dict[tuple[Any, ...], Traced] = {}
+        self.always: list[Traced] = []  # effects even of a blocked call
+        self.before: list[Traced] = []
+        self.after: list[Traced] = []  # effects of a call that succeeded
+        self.reusable = True  # until something is read that the shim cannot compare
+        self._pages: dict[int, bytes] = {}
+
+    def step(self, op: int, a: Any, b: Any, offset: int, value: int | None) -> Any:
+        """The number that an operation gives; without `value`, the thread computes it."""
+        key = (op, -id(a) if type(a) is Traced else a, -id(b) if type(b) is Traced else b, offset)
+        number = self.steps.get(key)
+        if number is None:
+            if value is None:
+                value = self.thread.evaluate(op, shown(a), shown(b))
+            number = self.steps[key] = Traced(self, op, a, b, offset, value)
+        return number
+
+    def register(self, index: int, value: int) -> int:
+        number: int = self.step(REGISTER, 0, 0, index, value)
+        return number
+
+    def compute(self, op: int, a: int = 0, b: int = 0) -> int:
+        number: int = self.step(op, a, b, 0, None)
+        return number
+
+    def field(self, address: int, offset: int, size: int = 8) -> int:
+        """A word of the shim's own memory, which is always there."""
+        value = int.from_bytes(self._bytes(shown(address) + offset, size), "little")
+        number: int = self.step(lib.OP_LOAD if size == 8 else lib.OP_LOAD32, address, 0, offset, value)
+        return number
+
+    def load(self, address: int, offset: int = 0, size: int = 8) -> int:
+        """A word of the program's memory."""
+        if address < PAGE:
+            raise UnreadableError(shown(address))
+        return self.field(address, offset, size)
+
+    def array(self, address: int, count: int) -> tuple[int, ...]:
+        return tuple(self.load(address, 8 * index) for index in range(count))
+
+    def text(self, address: int, most: int) -> bytes:
+        """Up to `most` bytes of a C string. The shim cannot compare text, so the caller decides about reuse."""
+        address, text = shown(address), bytearray()
+        while len(text) < most:
+            part, end, _ = self._bytes(address + len(text), PAGE - (address + len(text)) % PAGE).partition(b"\0")
+            text += part
+            if end:
+                break
+        return bytes(text)
+
+    def _bytes(self, address: int, size: int) -> bytes:
+        start = address % PAGE
+        if start + size > PAGE:
+            return self._bytes(address, PAGE - start) + self._bytes(address + PAGE - start, start + size - PAGE)
+        page = self._pages.get(address - start)
+        if page is None:
+            try:
+                page = self._pages[address - start] = self.thread.read(address - start, PAGE)
+            except UnreadableError:
+                self.reusable = False
+                raise UnreadableError(address) from None
+        return page[start : start + size]
+
+    def effect(self, when: list[Traced], op: int, a: Any, b: Any = 0, offset: int = 0) -> int:
+        """Has the shim do something. Its value, if it has one, can only be passed on to later effects."""
+        number: Any = Traced(self, op, a, b, offset, None)
+        when.append(number)
+        return number  # type: ignore[no-any-return]
+
+    def set_register(self, when: list[Traced], index: int, value: int) -> None:
+        self.effect(when, REGISTER, 0, value, index)

@@ -1,0 +1,39 @@
+"""The public names for writing a rule; see docs/writing-a-rule.md."""
+
+from clcheck.model.arguments import Argument, SetArgument
+from clcheck.model.building import BuildProgram
+from clcheck.model.call import Call
+from clcheck.model.creation import CreateImage, CreateMemory, CreateSubBuffer
+from clcheck.model.freeing import Free, Unmap
+from clcheck.model.launch import Launch
+from clcheck.model.numbers import shown
+from clcheck.model.objects import Object
+from clcheck.model.opencl import cl
+from clcheck.model.profile import Profile
+from clcheck.model.queries import GetInfo
+from clcheck.model.transfer import Transfer
+from clcheck.rules.api import Breach, Problem, Rule, over, rule
+
+__all__ = [
+    "Argument",
+    "Breach",
+    "BuildProgram",
+    "Call",
+    "CreateImage",
+    "CreateMemory",
+    "CreateSubBuffer",
+    "Free",
+    "GetInfo",
+    "Launch",
+    "Object",
+    "Problem",
+    "Profile",
+    "Rule",
+    "SetArgument",
+    "Transfer",
+    "Unmap",
+    "cl",
+    "over",
+    "rule",
+    "shown",
+]

@@ -1,0 +1,57 @@
+"""Building programs, and getting kernels from them."""
+
+from collections.abc import Iterator
+
+from clcheck.errors import suggestion
+from clcheck.model.building import BuildProgram
+from clcheck.model.call import Call
+from clcheck.model.opencl import cl
+from clcheck.rules.api import Problem, rule
+
+LONGEST_LOG = 16384
+
+
+def _text(answer: bytes | None) -> str:
+    return (answer or b"").partition(b"\0")[0].decode(errors="replace").strip()
+
+
+@rule("build-failed", "warning", on=BuildProgram, refused=True)
+def build_failed(call: BuildProgram) -> Iterator[Problem]:
+    """A build, compile or link has failed. The finding holds the compiler's log."""
+    failed = call.was_refused_with("BUILD_PROGRAM_FAILURE", "COMPILE_PROGRAM_FAILURE", "LINK_PROGRAM_FAILURE")
+    if not failed and not call.was_refused_with(
+        "INVALID_BUILD_OPTIONS", "INVALID_COMPILER_OPTIONS", "INVALID_LINKER_OPTIONS"
+    ):
+        return
+    program = call.get("program") or call.result
+    devices = call.built_for if program else []
+    logs = dict.fromkeys(
+        _text(call.ask_driver("clGetProgramBuildInfo", program, each.handle, cl.PROGRAM_BUILD_LOG)) for each in devices
+    )
+    options = f" with the options {call.options!r}" if call.options else ""
+    yield Problem(
+        f"{call.name} has failed{options}" if failed else f"the driver does not take the options {call.options!r}",
+        "a program that tries builds on purpose can ignore this rule",
+        detail="\n".join(logs)[:LONGEST_LOG] or None,
+    )
+
+
+@rule("program-state", refused=True)
+def program_state(call: Call) -> Iterator[Problem]:
+    """A program is used before it has been built for the device, or is built again while it has kernels."""
+    if call.was_refused_with("INVALID_PROGRAM_EXECUTABLE") and not call.name.startswith("clGet"):
+        where = f" for {call.devices[0].name}" if "command_queue" in call else ""
+        yield Problem(f"the program has no successful build{where}", "call clBuildProgram first, and check its result")
+    elif call.was_refused_with("INVALID_OPERATION") and isinstance(call, BuildProgram) and "program" in call:
+        if call.objects["program"].has_children:
+            yield Problem("the program still has kernels", "release them before building it again", "program")
+
+
+@rule("kernel-name", "warning", refused=True)
+def kernel_name(call: Call) -> Iterator[Problem]:
+    """The program has no kernel of this name. A warning, since libraries look for optional kernels in this way."""
+    if call.name == "clCreateKernel" and call.was_refused_with("INVALID_KERNEL_NAME"):
+        name = call.text("kernel_name") or ""
+        known = _text(call.ask_driver("clGetProgramInfo", call["program"], cl.PROGRAM_KERNEL_NAMES)).split(";")
+        hint = f"its kernels are: {', '.join(known[:20]) or 'none'}{suggestion(name, known)}"
+        yield Problem(f"the program has no kernel {name!r}", hint, "kernel_name", variant=name)

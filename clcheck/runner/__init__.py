@@ -1,0 +1,1 @@
+"""Runs a program under the shim, and answers its questions."""

@@ -1,0 +1,76 @@
+"""Where a run's records go: the log, through structlog, and standard error as text."""
+
+import contextlib
+import os
+import sys
+from functools import cached_property
+from typing import Any
+
+from clcheck.reports.text import render_finding, render_summary, use_colour
+from clcheck.terminal import printable
+
+SCHEMA = 1
+
+
+class LogFile:
+    """A structlog logger. Each line goes out in one write, so it is on disk before the driver gets the call."""
+
+    def __init__(self, descriptor: int) -> None:
+        self.descriptor = descriptor
+        self.is_torn = False
+
+    def msg(self, line: str) -> None:
+        data = f"{chr(10) * self.is_torn}{line}\n".encode()
+        while data:
+            data = data[os.write(self.descriptor, data) :]
+            self.is_torn = bool(data)
+
+
+class Output:
+    def __init__(self, log: int | None, *, quiet: bool) -> None:
+        self.log, self.quiet = log, quiet
+        self.colour = use_colour(sys.stderr)
+        self.failures: dict[str, str] = {}
+
+    @cached_property
+    def logger(self) -> Any:
+        if self.log is None:
+            return None
+        import structlog
+
+        steps: list[Any] = [structlog.processors.TimeStamper(fmt="iso"), structlog.processors.JSONRenderer()]
+        return structlog.BoundLogger(LogFile(self.log), steps, {"schema": SCHEMA, "host": os.uname().nodename})
+
+    def prepare(self) -> None:
+        """Imports structlog while the program is busy."""
+        _ = self.logger
+
+    def write(self, event: str, record: dict[str, Any]) -> None:
+        try:
+            if self.logger:
+                self.logger.msg(event, **record)
+        except OSError as error:
+            self.fail("log", f"cannot write the log: {error.strerror}")
+
+    def _print(self, text: str) -> None:
+        # A closed or full standard error must not end the run.
+        with contextlib.suppress(OSError):
+            data = f"{text}\n".encode(errors="backslashreplace") if sys.stderr else b""
+            while data:
+                data = data[os.write(2, data) :]
+
+    def say(self, sentence: str) -> None:
+        self._print(f"clcheck: {printable(sentence)}")
+
+    def fail(self, source: str, sentence: str) -> None:
+        """One of clcheck's own failures; only the first from each source is kept."""
+        self.failures.setdefault(source, sentence)
+
+    def finding(self, record: dict[str, Any], *, show: bool) -> None:
+        self.write("violation", record)
+        if show and record["level"] != "note" and not self.quiet:
+            self._print(render_finding(record, colour=self.colour))
+
+    def closing(self, summary: dict[str, Any], kernels: list[dict[str, Any]]) -> None:
+        if not self.quiet or summary["failures"]:
+            self._print(render_summary(summary, kernels, colour=self.colour))

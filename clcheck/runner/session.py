@@ -1,0 +1,159 @@
+"""One run, from the first question to the summary."""
+
+import json
+import os
+import socket
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from clcheck._shim import ffi, lib
+from clcheck.errors import ClcheckError, UsageError
+from clcheck.model.profile import Profile
+from clcheck.model.world import Process, World
+from clcheck.rules.catalogue import load_rules
+from clcheck.runner.baseline import write_baseline
+from clcheck.runner.channel import Channel
+from clcheck.runner.counters import Counters
+from clcheck.runner.findings import Findings
+from clcheck.runner.headroom import kernel_records
+from clcheck.runner.judge import Judge
+from clcheck.runner.leaks import Leaks
+from clcheck.runner.output import Output
+from clcheck.runner.program import Program
+from clcheck.runner.suppressions import Suppressions
+from clcheck.runner.thread import GoneError, WaitingThread
+from clcheck.settings import Settings
+from clcheck.targets import unknown_limits
+
+FAILING = {"error": ("error",), "warning": ("error", "warning"), "never": ()}
+FINDINGS_REQUEST = b"findings of "  # and a scope; clcheck.testing sends it
+PROCESSES_KEPT = 64
+NO_OPENCL = (
+    "no OpenCL context was created, so nothing was checked. The program may have fallen back to the CPU, or be "
+    "static or setuid; 'clcheck doctor' tests the set-up, and --allow-no-opencl accepts such a run"
+)
+
+
+class Session:
+    def __init__(
+        self, settings: Settings, targets: list[Profile], baseline: Mapping[str, str], log: int | None
+    ) -> None:
+        self.settings, self.world, self.counters = settings, World(targets), Counters()
+        self.output = Output(log, quiet=settings.quiet)
+        self.findings = Findings(self.world, settings.levels, Suppressions(settings.ignores, baseline), self.output)
+        self.leaks = Leaks(self.findings)
+        if settings.leaks:
+            self.world.tally = self.leaks.counter_for
+        try:
+            rules = load_rules(tuple(settings.plugins))
+        except UsageError as error:  # an installed plugin; the program has started by now
+            self.output.fail("plugin", str(error))
+            rules = load_rules(installed=False)
+        self.judge = Judge(settings, self.world, rules, self.findings, self.output.fail)
+        self.processes: dict[tuple[int, int], Process] = {}
+        self.process_count = 0
+        for target in targets:
+            if unknown := unknown_limits(target):
+                self.world.note_unchecked(f"limits that target {target.name} does not give: {', '.join(unknown)}")
+
+    def _process(self, pid: int, token: int) -> Process:
+        if (pid, token) not in self.processes:
+            for key in list(self.processes)[:-PROCESSES_KEPT]:
+                if not os.path.exists(f"/proc/{key[0]}"):
+                    for _, number in self.processes.pop(key).programs:
+                        del self.world.programs[number]
+            self.processes[pid, token] = Process(pid)
+            self.process_count += 1
+        return self.processes[pid, token]
+
+    def _answer(self, connection: socket.socket, pid: int, message: bytes) -> None:
+        if message.startswith(FINDINGS_REQUEST):
+            for record in list(self.findings.by_scope.get(os.fsdecode(message.removeprefix(FINDINGS_REQUEST)), ())):
+                connection.send(json.dumps(record).encode())
+            return
+        if len(message) != ffi.sizeof("struct question"):
+            self.output.fail("version", f"process {pid} has the shim of another version of clcheck")
+            return
+        thread = WaitingThread(connection, pid, ffi.from_buffer("struct question *", message), self.channel.turn)
+        try:
+            if thread.question.needs_counters:
+                thread.share_counters(self.counters.descriptor)
+            self.judge.answer(thread, self._process(pid, thread.question.process))
+        except (GoneError, ConnectionError):
+            pass
+        except Exception as error:
+            self.output.fail("question", f"cannot answer process {pid}: {type(error).__name__}: {error}")
+
+    def watch(self, program: Program, listener: int) -> int:
+        self.channel = Channel(listener, self._answer, lambda sentence: self.output.fail("channel", sentence))
+        self.channel.start()
+        self.output.prepare()
+        told_to_end = program.wait()
+        if program.error:
+            self.output.say(f"cannot run {program.command[0]}: {program.error.strerror}")
+        left = program.wait_for_orphans(
+            patient=not told_to_end, is_own=self.findings.modules.is_tool, say=self.output.say
+        )
+        self.channel.turn.acquire()  # for good: nothing may follow the summary
+        for pid, name in left.items():
+            self.world.note_unchecked(f"what process {pid} ({name}) does after the end of the run")
+        if not program.was_signalled:
+            self.leaks.report(self.counters)
+        return self._close(program)
+
+    def _status(self, program: Program, levels: Counter[str]) -> int:
+        settings = self.settings
+        if program.status:
+            return program.status
+        if self.output.failures:
+            return ClcheckError.exit_status
+        if not settings.write_baseline and any(levels[each] for each in FAILING[settings.fail_on]):
+            return 1
+        saw_nothing = not self.world.saw_context and not settings.allow_no_opencl
+        return 3 if saw_nothing or (settings.fail_on_unchecked and self.world.unchecked) else 0
+
+    def _write_baseline(self, path: str, program: Program) -> None:
+        if program.was_signalled or program.error or not self.world.saw_context:
+            self.output.say(f"{path} is left as it was, since the run was cut short or checked nothing")
+            return
+        accepted = [each.label for each in self.findings.known.values() if each.scopes and each.level != "note"]
+        try:
+            write_baseline(path, accepted)
+        except OSError as error:
+            self.output.fail("baseline", f"cannot write the baseline {path}: {error.strerror}")
+
+    def _close(self, program: Program) -> int:
+        world, output, counters = self.world, self.output, self.counters
+        if counters.total(lib.COUNTER_LOST):
+            output.fail(
+                "lost",
+                "a process could not reach the checker, or has too many OpenCL libraries; some calls went unseen",
+            )
+        if not world.saw_context and not self.settings.allow_no_opencl and not program.error:
+            world.note_unchecked(NO_OPENCL)
+        if self.settings.write_baseline:
+            self._write_baseline(self.settings.write_baseline, program)
+        kernels = list(kernel_records(world, counters))
+        for record in kernels:
+            output.write("kernel", record)
+        logged = [each for each in self.findings.known.values() if each.scopes]
+        levels = Counter(each.level for each in logged)
+        summary: dict[str, Any] = {f"{level}s": levels[level] for level in ("error", "warning", "note")} | {
+            "counts": {each.id: max(1, counters.total(each.counter)) for each in logged},
+            "launches": sum(each["launches"] for each in kernels) + counters.total(world.nameless_launches),
+            "processes": self.process_count,
+            "unchecked": list(world.unchecked),
+            "suppressed": sum(each.is_suppressed for each in self.findings.known.values()),
+            "unused_suppressions": self.findings.suppressions.unused(),
+            "targets": [each.name for each in world.targets],
+            "command": program.command,
+        }
+
+        def ending() -> dict[str, Any]:
+            return {"failures": list(output.failures.values()), "exit_status": self._status(program, levels)}
+
+        output.write("summary", summary | ending())
+        if not program.error:
+            output.closing(summary | ending(), kernels)  # anew: writing the summary may have failed
+        return self._status(program, levels)

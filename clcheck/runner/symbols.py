@@ -1,0 +1,91 @@
+"""Finds the function, file and line of an address in a module, with binutils."""
+
+import bisect
+import contextlib
+import os
+import re
+import subprocess
+from functools import cached_property
+from typing import NamedTuple
+
+MOST_OPEN = 16
+# Nothing is preloaded into the tools, and they fetch nothing over the network.
+ENVIRONMENT = {"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C"}
+
+
+class Line(NamedTuple):
+    function: str
+    file: str
+    line: int
+
+
+class Module:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.tool: subprocess.Popen[bytes] | None = None
+        self._lines: dict[int, list[Line]] = {}
+
+    def _ask(self, address: int) -> list[str]:
+        if not self.tool:
+            command = ["addr2line", "--addresses", "--functions", "--inlines", "--demangle", f"--exe={self.path}"]
+            pipe = subprocess.PIPE
+            self.tool = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=ENVIRONMENT)
+        assert self.tool.stdin and self.tool.stdout
+        # An answer has any number of inlined frames; the echo of a second address marks its end.
+        os.write(self.tool.stdin.fileno(), f"{address:#x}\n0xffffffffffffffff\n".encode())
+        answer: list[str] = []
+        while (line := os.fsdecode(self.tool.stdout.readline())) and not line.startswith("0xffffffff"):
+            answer.append(line.removesuffix("\n"))
+        self.tool.stdout.readline(), self.tool.stdout.readline()
+        return answer[1:]
+
+    def lines_at(self, address: int) -> list[Line]:
+        """Innermost first; none without debug information."""
+        if address not in self._lines:
+            lines = self._lines[address] = []
+            with contextlib.suppress(OSError):  # the module may be gone by now, or binutils not installed
+                answer = self._ask(address)
+                for function, place in zip(answer[::2], answer[1::2], strict=False):
+                    if match := re.fullmatch(r"(.+):([1-9]\d*)(?: \(discriminator \d+\))?", place):
+                        lines.append(Line(function, os.path.normpath(match[1]), int(match[2])))
+        return self._lines[address]
+
+    @cached_property
+    def _symbols(self) -> list[tuple[int, int, str]]:
+        command = ["nm", "--defined-only", "--print-size", "--demangle", self.path]
+        try:
+            listing = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, env=ENVIRONMENT).stdout
+        except OSError:
+            return []
+        rows = re.findall(r"^(\w+) (\w+) [tTwW] (.+)$", os.fsdecode(listing), re.MULTILINE)
+        return sorted((int(start, 16), int(size, 16), name) for start, size, name in rows)
+
+    def symbol_at(self, address: int) -> tuple[str, int] | None:
+        """With the offset into it."""
+        index = bisect.bisect(self._symbols, (address + 1,))
+        start, size, name = self._symbols[index - 1] if index else (0, 0, "")
+        return (name, address - start) if address < start + size else None
+
+    def close(self) -> None:
+        if self.tool:
+            self.tool.communicate()
+            self.tool = None
+
+
+class Modules:
+    def __init__(self) -> None:
+        self._known: dict[tuple[object, ...], Module] = {}
+
+    def get(self, path: str) -> Module:
+        try:
+            status = os.stat(path)  # a test suite may build one program after another under one name
+            key: tuple[object, ...] = (path, status.st_ino, status.st_mtime_ns)
+        except OSError:
+            key = (path,)
+        module = self._known[key] = self._known.pop(key, None) or Module(path)
+        if len(self._known) > MOST_OPEN:
+            self._known.pop(next(iter(self._known))).close()
+        return module
+
+    def is_tool(self, pid: int) -> bool:
+        return any(each.tool and each.tool.pid == pid for each in list(self._known.values()))

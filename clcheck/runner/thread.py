@@ -1,0 +1,134 @@
+"""The checker's end of one question: errands for the program's waiting thread."""
+
+import os
+import socket
+import struct
+import threading
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from clcheck._shim import ffi, lib
+from clcheck.model.opencl import NUMBERS
+from clcheck.model.trace import Query, UnreadableError
+from clcheck.runner.assembly import DISCARD, END, FIRST_FREE, step
+
+REQUEST = struct.Struct("QQQ")
+QUERY = struct.Struct("IIQQQ")
+ANSWER = struct.Struct(f"qQQ{lib.INLINE_ANSWER}s")
+OBITUARY = struct.Struct("QQQ")
+assert [each.size for each in (REQUEST, QUERY, ANSWER, OBITUARY)] == [
+    ffi.sizeof(f"struct {name}") for name in ("request", "query", "answer", "obituary")
+]
+
+LARGEST_PART = lib.MESSAGE_SIZE - REQUEST.size
+QUERIES_AT_ONCE = LARGEST_PART // ANSWER.size
+
+
+class GoneError(BaseException):
+    """The process died with its question open. No rule or hook may take that for a fault of its own."""
+
+
+class RawFrame(NamedTuple):
+    is_python: bool
+    path: str  # of the module, or of the Python file
+    name: str
+    place: int  # the address within the module, or the line
+    offset: int  # from the symbol
+
+
+class WaitingThread:
+    """`turn` is the lock on the model. Errands that may block give it up, since they may wait for another question."""
+
+    def __init__(self, connection: socket.socket, pid: int, question: Any, turn: threading.Lock) -> None:
+        self.connection, self.pid, self.question, self.turn = connection, pid, question, turn
+        self.identity: int = question.call
+        self.scope = os.fsdecode(ffi.string(question.scope))
+        self._stack: list[RawFrame] | None = None
+
+    def send(self, verb: int, a: int = 0, b: int = 0, data: bytes = b"") -> None:
+        try:
+            self.connection.send(REQUEST.pack(verb, a, b) + data)
+        except ConnectionError:
+            raise GoneError from None
+
+    def _errand(self, verb: int, a: int = 0, b: int = 0, data: bytes = b"", room: int = 0) -> tuple[int, bytes]:
+        self.send(verb, a, b, data)
+        try:
+            reply = self.connection.recv(8 + room)
+        except ConnectionError:
+            raise GoneError from None
+        if not reply:
+            raise GoneError
+        return int.from_bytes(reply[:8], "little"), reply[8:]
+
+    def _slow_errand(self, verb: int, a: int = 0, data: bytes = b"", room: int = 0) -> tuple[int, bytes]:
+        self.turn.release()
+        try:
+            return self._errand(verb, a, 0, data, room)
+        finally:
+            self.turn.acquire()
+
+    def share_counters(self, descriptor: int) -> None:
+        socket.send_fds(self.connection, [REQUEST.pack(lib.VERB_COUNTERS, 0, 0)], [descriptor])
+
+    def read(self, address: int, size: int) -> bytes:
+        parts = []
+        for start in range(0, size, LARGEST_PART):
+            part = min(LARGEST_PART, size - start)
+            readable, data = self._errand(lib.VERB_READ, (address + start) % 2**64, part, room=part)
+            if not readable:
+                raise UnreadableError(address + start)
+            parts.append(data)
+        return b"".join(parts)
+
+    def write(self, address: int, data: bytes) -> None:
+        for start in range(0, len(data), LARGEST_PART):
+            self._errand(lib.VERB_WRITE, address + start, data=data[start : start + LARGEST_PART])
+
+    def keep(self, data: bytes) -> int:
+        address = self._errand(lib.VERB_KEEP, len(data))[0]
+        if address:
+            self.write(address, data)
+        return address
+
+    def evaluate(self, op: int, x: int, y: int) -> int:
+        steps = step(lib.OP_VALUE, FIRST_FREE, constant=x) + step(op, DISCARD, FIRST_FREE, constant=y) + END
+        errand = self._slow_errand if op == lib.OP_SITE else self._errand  # Python's frames need the GIL
+        return errand(lib.VERB_EVALUATE, data=steps)[0]
+
+    def query(self, queries: Sequence[Query]) -> list[bytes | None]:
+        answers: list[bytes | None] = []
+        for first in range(0, len(queries), QUERIES_AT_ONCE):
+            batch = queries[first : first + QUERIES_AT_ONCE]
+            data = b"".join(QUERY.pack(NUMBERS[name], len(words), *(*words, 0)[:3]) for name, words in batch)
+            _, reply = self._slow_errand(lib.VERB_QUERY, data=data, room=len(batch) * ANSWER.size)
+            for status, size, address, start in ANSWER.iter_unpack(reply):
+                answers.append(None if status else start[:size] if size <= len(start) else self.read(address, size))
+        return answers
+
+    def directory(self) -> str:
+        return os.path.realpath(f"/proc/{self.pid}/cwd")
+
+    def last_places(self, ref: int) -> tuple[int, int]:
+        index = self.evaluate(lib.OP_MIX, 0, ref) % lib.HISTORY
+        found, created, released = OBITUARY.unpack(
+            self.read(self.question.history + index * OBITUARY.size, OBITUARY.size)
+        )
+        return (created, released) if found == ref else (0, 0)
+
+    @property
+    def stack_was_taken(self) -> bool:
+        return self._stack is not None
+
+    def stack(self) -> list[RawFrame]:
+        if self._stack is None:
+            self._stack = self.frames_at(0)
+        return self._stack
+
+    def frames_at(self, only_address: int) -> list[RawFrame]:
+        _, text = self._slow_errand(lib.VERB_STACK, only_address, room=lib.MESSAGE_SIZE)
+        fields = iter(text.decode(errors="surrogateescape").split("\0"))
+        return [
+            RawFrame(kind == "p", path, name, int(place), int(offset))
+            for kind, path, name, place, offset in zip(*[fields] * 5, strict=False)
+        ]
