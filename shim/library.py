@@ -68,8 +68,9 @@ def build(output: Path, flags: Sequence[str] = ()) -> None:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             objects = list(pool.map(compile_one, [stubs, glue, *sorted(NATIVE.glob("*.c"))]))
         output.parent.mkdir(parents=True, exist_ok=True)
-        output.unlink(missing_ok=True)  # a running program may have it mapped
-        subprocess.run([*compiler, *flags, *objects, *LINK, "-o", str(output)], check=True)
+        draft = output.with_name(f"{os.getpid()}.{output.name}")  # a running program may have the old one mapped
+        subprocess.run([*compiler, *flags, *objects, *LINK, "-o", str(draft)], check=True)
+        draft.replace(output)
 
 
 if __name__ == "__main__":
