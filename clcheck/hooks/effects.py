@@ -76,7 +76,7 @@ def listed_results(call: Call) -> list[int]:
     assert output
     if call.status or not call[output.name]:
         return []
-    return list(call.trace.array(call[output.name], min(int(call[output.count]), int(result(call)))))
+    return list(call.trace.array(call[output.name], min(int(call[output.length]), int(result(call)))))
 
 
 def as_number(answer: bytes | None) -> int | None:

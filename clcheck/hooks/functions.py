@@ -112,7 +112,7 @@ def describe_function(call: Call, kernel: int, program: Program) -> KernelFuncti
     if name in program.functions:
         return program.functions[name]
     builds, required = _builds(call, kernel)
-    answers: list[bytes | None] = [None] * len(ARGUMENT_QUERIES) * count
+    answers: list[bytes | None] = [None] * (len(ARGUMENT_QUERIES) * count)
     if all((each.device.profile.version or (1, 2)) >= (1, 2) for each in builds):
         answers = query(
             [Query("clGetKernelArgInfo", (kernel, i, each)) for i in range(count) for each in ARGUMENT_QUERIES]

@@ -112,7 +112,7 @@ class Call:
     def listed(self, handles: HandleList) -> Iterator[Object]:
         address = self[handles.name]
         if address:
-            for index in range(min(int(self[handles.count]), LONGEST_LIST)):
+            for index in range(min(int(self[handles.length]), LONGEST_LIST)):
                 yield self.find(self.trace.load(address, 8 * index))
 
     def list_named(self, name: str) -> list[Object]:
@@ -120,7 +120,7 @@ class Call:
 
     def _common_tag(self, handles: HandleList) -> Tag | None:
         """The tag of a list's objects if all are alike and referenced, which holds for a list of any length."""
-        address, count = self[handles.name], self[handles.count]
+        address, count = self[handles.name], self[handles.length]
         if not count or not address or count > LONGEST_LIST:
             return None
         self.trace.load(address)

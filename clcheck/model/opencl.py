@@ -21,7 +21,7 @@ class HandleList(NamedTuple):
     """A parameter that points to handles, and the one that counts them."""
 
     name: str
-    count: str
+    length: str
     kind: str
 
 

@@ -135,15 +135,15 @@ def wait_list(call: Call) -> Iterator[Problem]:
     for handles in call.function.inputs:
         if handles.kind != "event":
             continue
-        address, count = call[handles.name], call[handles.count]
+        address, count = call[handles.name], call[handles.length]
         code = None if handles.name == WAIT_LIST else "INVALID_VALUE"
         if count and not address:
             yield Problem(
-                f"{handles.count} is {count}, and {handles.name} is NULL", "pass 0 with NULL", handles.name, code=code
+                f"{handles.length} is {count}, and {handles.name} is NULL", "pass 0 with NULL", handles.name, code=code
             )
         elif address and not count:
             hint = "pass NULL for an empty list; the data pointer of an empty vector need not be NULL"
-            yield Problem(f"{handles.count} is 0, and {handles.name} is not NULL", hint, handles.name, code=code)
+            yield Problem(f"{handles.length} is 0, and {handles.name} is not NULL", hint, handles.name, code=code)
         elif code and not count:
             yield Problem(f"{call.name} is given no event to wait for", "skip the call", handles.name, code=code)
         elif count and call.get("event") and address <= call["event"] < address + 8 * count:
@@ -155,9 +155,9 @@ def wait_list(call: Call) -> Iterator[Problem]:
 def list_count(call: Call) -> Iterator[Problem]:
     """A list of devices, programs or memory objects and its count disagree, or a call has nowhere to put its answer."""
     for handles in call.function.inputs:
-        if handles.kind != "event" and bool(call[handles.name]) != bool(call[handles.count]):
+        if handles.kind != "event" and bool(call[handles.name]) != bool(call[handles.length]):
             state = "not NULL" if call[handles.name] else "NULL"
-            message = f"{handles.count} is {call[handles.count]}, and {handles.name} is {state}"
+            message = f"{handles.length} is {call[handles.length]}, and {handles.name} is {state}"
             yield Problem(message, "pass a list together with its length, or NULL with 0", handles.name)
 
 

@@ -10,7 +10,26 @@ from clcheck.model.transfer import Transfer
 from clcheck.rules.api import Problem, rule
 
 SVM = "SVM allocation"
-NEVER_NULL = ["ptr", "src_ptr", "dst_ptr", "svm_ptr", "pattern", "fill_color", "origin", "region", "buffer_origin", "host_origin", "src_origin", "dst_origin", "buffer_create_info", "kernel_name", "strings", "il", "binaries", "user_func"]
+NEVER_NULL = [
+    "ptr",
+    "src_ptr",
+    "dst_ptr",
+    "svm_ptr",
+    "pattern",
+    "fill_color",
+    "origin",
+    "region",
+    "buffer_origin",
+    "host_origin",
+    "src_origin",
+    "dst_origin",
+    "buffer_create_info",
+    "kernel_name",
+    "strings",
+    "il",
+    "binaries",
+    "user_func",
+]
 
 
 @rule("invalid-pointer", code="INVALID_VALUE")

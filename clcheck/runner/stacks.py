@@ -50,7 +50,10 @@ class Stack:
         if python:  # the interpreter's own frames say nothing that the Python ones do not
             stop = next((i for i, each in enumerate(native) if INTERPRETER.search(each.path)), len(native))
             native = native[:stop]
-        self._python = [Frame(e.name, e.path, e.place, None, None, bool(LIBRARY_FILE.search(e.path))) for e in python]
+        self._python = [
+            Frame(e.name, os.path.normpath(e.path), e.place, None, None, bool(LIBRARY_FILE.search(e.path)))
+            for e in python
+        ]
         self._hashed, self._deeper = self._resolve(native[:HASHED_FRAMES]), native[HASHED_FRAMES:]
 
     def _resolve(self, raws: list[RawFrame]) -> list[Frame]:

@@ -82,7 +82,8 @@ class Modules:
             key: tuple[object, ...] = (path, status.st_ino, status.st_mtime_ns)
         except OSError:
             key = (path,)
-        module = self._known[key] = self._known.pop(key, None) or Module(path)
+        module = self._known.pop(key) if key in self._known else Module(path)
+        self._known[key] = module  # now the last to be closed
         if len(self._known) > MOST_OPEN:
             self._known.pop(next(iter(self._known))).close()
         return module
