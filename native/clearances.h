@@ -10,6 +10,13 @@ enum { CLEARANCE_BITS = 14, KEY_STATE_SHIFT = 12 };
 extern struct clearance *clearances[1 << CLEARANCE_BITS];
 extern pthread_mutex_t clearances_lock;
 
+typedef uint64_t loose64 __attribute__((aligned(1), may_alias));
+typedef uint32_t loose32 __attribute__((aligned(1), may_alias));
+
+INLINE uint64_t key_of(uint64_t state, unsigned function, unsigned phase) {
+  return state << KEY_STATE_SHIFT | function << 2 | phase;
+}
+
 INLINE struct clearance **chain_of(uint64_t key, uint64_t detail) {
   return &clearances[(key + (detail << 24)) * GOLDEN >> (64 - CLEARANCE_BITS)];
 }

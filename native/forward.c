@@ -1,5 +1,5 @@
 /* The rarer turns of a call's path. */
-#include "forward.h"
+#include "flat.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -25,4 +25,14 @@ void follow_up(struct call *call, const struct shape *shape, const struct cleara
   const struct clearance *outcome;
   while ((outcome = clear(call, shape, phase))->actions & DO_REPEAT) shape->invoke(call);
   act_on(outcome, call);
+}
+
+int32_t flat_refused(uint64_t kernel, uint32_t index, uint64_t size, const void *value, int32_t status,
+                     const struct shape *shape, void *real, void *caller) {
+  static const struct clearance clean;
+  struct call call = {.real = real, .caller = caller, .r = {kernel, index, size, (uintptr_t)value}};
+  call.r[REG_STATUS] = (uint32_t)status;
+  follow_up(&call, shape, &clean);
+  release_kept(&call);
+  return status;
 }

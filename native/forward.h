@@ -24,7 +24,7 @@ INLINE const struct clearance *clear(struct call *call, const struct shape *shap
 again:;
   struct record *subject = shape->subject == NO_PARAMETER ? first_records : record_find(call->r[shape->subject]);
   uint64_t state = PEEK(subject->state);
-  uint64_t key = state << KEY_STATE_SHIFT | shape->function << 2 | phase;
+  uint64_t key = key_of(state, shape->function, phase);
   uint64_t detail = shape->detail == NO_PARAMETER ? 0 : call->r[shape->detail];
   /* A name means something only within one object, and a driver does not read it if that object is bad. */
   if (shape->detail_is_name) detail = state & LIVE && detail ? mix_text(PEEK(subject->ref), (const char *)detail) : 0;

@@ -1,9 +1,6 @@
 /* Runs the steps of a clearance; wire.h says what each one does. */
 #include "clearances.h"
 
-typedef uint64_t loose64 __attribute__((aligned(1), may_alias));
-typedef uint32_t loose32 __attribute__((aligned(1), may_alias));
-
 /* Steps read words that another thread may be changing; either value gives a sound verdict. */
 #define RACY __attribute__((no_sanitize("thread")))
 

@@ -104,10 +104,23 @@ struct clearance {
   int32_t status; /* to return when skipping; otherwise a refusal that needs no follow-up */
 };
 
+struct bounds {
+  uint64_t low, span;
+};
+
+/* In place of steps, for a call with a size and a value that may point to a handle. After success, the object's ref
+ * and its first field, or else REF_NO_OBJECT and the size, go to two words of the subject's `extra`. */
+struct flat {
+  struct bounds size, value, first_field;
+  uint64_t object_state; /* 0 if the value is not to be read */
+  uint64_t slot;
+  uint64_t bytes_mask;
+};
+
 /* Shared by every process of a run. A thread uses one stripe, so that threads seldom share a cache line. */
 enum { STRIPES = 8, COUNTERS = 1048576, COUNTER_THREADS = 0, COUNTER_LOST = 1, COUNTER_FIRST_FREE = 8 };
 
-enum { PHASE_BEFORE, PHASE_OUTCOME, PHASE_EXPLAINED };
+enum { PHASE_BEFORE, PHASE_OUTCOME, PHASE_EXPLAINED, PHASE_FLAT };
 enum { MESSAGE_SIZE = 102400, SCOPE_SIZE = 1024, INLINE_ANSWER = 104 };
 
 struct question {

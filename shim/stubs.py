@@ -79,41 +79,55 @@ def _lists_handles(function: Function) -> bool:
     return types[-1:] == ["cl_uint *"] and types[-2] in [f"{each} *" for each in HANDLES]
 
 
-def _stub(number: int, function: Function) -> str:
-    name, count = function.name, len(function.parameters)
-    own = [f"{each.type if ' *' not in each.type else 'void *'} p{i}" for i, each in enumerate(function.parameters)]
-    declared = ", ".join(own) or "void"
-    passed = "".join(f"p{index}, " for index in range(count))
-    result = function.result
-    returns = "" if result == "void" else "return "
+def _declarations(function: Function) -> list[str]:
+    return [f"{'void *' if ' *' in each.type else each.type} p{i}" for i, each in enumerate(function.parameters)]
+
+
+def _general_path(number: int, function: Function) -> str:
+    """NAME_through, which takes the real function and the caller after the entry point's own parameters."""
+    name, count, result = function.name, len(function.parameters), function.result
     detail = _detail(function)
     is_name = detail >= 0 and function.parameters[detail].type == "char *"
+    shape = f"{number}, {_subject(function)}, {detail}, {int(is_name)}, {name}_invoke"
+    declared = ", ".join([*_declarations(function), "void *real", "void *caller"])
     copies = " ".join(f"call.r[{index}] = WORD(p{index});" for index in range(count))
-    marked = [index for index in range(count) if function.parameters[index].name != "errcode_ret"]
-    mark = "".join(f" + (WORD(p{index}) << {index + 10})" for index in marked[:5])
-    ending = f"if (p{count - 1}) *(cl_int *)p{count - 1} = call.r[REG_STATUS];\n  " if _has_error_code(function) else ""
-    if returns:
-        ending += f"return ({result})call.r[{'REG_STATUS' if result == 'cl_int' else 'REG_RESULT'}];"
-    routed = "\n".join(
-        f"static {result} {name}_{route}({declared}) "
-        f"{{ {returns}{name}_through({passed}PEEK(routed_functions[{number}][{route}]), CALLER); }}"
-        for route in range(ROUTES)
-    )
+    mark = "".join(f" + (WORD(p{index}) << {index + 10})" for index in range(min(5, count - _has_error_code(function))))
+    error_code = f"if (p{count - 1}) *(cl_int *)p{count - 1} = call.r[REG_STATUS];" * _has_error_code(function)
+    ending = f"return ({result})call.r[{'REG_STATUS' if result == 'cl_int' else 'REG_RESULT'}];" * (result != "void")
     return f"""
 static inline void {name}_invoke(struct call *call) {{ {_invoke(function)} }}
-static const struct shape {name}_shape = {{{number}, {_subject(function)}, {detail}, {int(is_name)}, {name}_invoke}};
-__attribute__((noinline)) static {result} {name}_through({"".join(f"{each}, " for each in own)}void *real, void *caller) {{
+static const struct shape {name}_shape = {{{shape}}};
+__attribute__((noinline)) static {result} {name}_through({declared}) {{
   struct call call;
   call.real = likely(real) ? real : route_next({number}, caller, {int(not PER_LOADER.match(name))});
   call.caller = caller;
   {copies}
   if (likely(call.real)) forward(&call, &{name}_shape, {number + 1}{mark});
   else call.r[REG_RESULT] = 0, call.r[REG_STATUS] = (uint32_t)CL_INVALID_OPERATION;
+  {error_code}
   {ending}
 }}
-EXPORT {result} {name}_exported({declared}) __asm__("{name}");
-{result} {name}_exported({declared}) {{ {returns}{name}_through({passed}PEEK(next_functions[{number}]), CALLER); }}
-{routed}"""
+"""
+
+
+def _entrances(number: int, function: Function) -> str:
+    """The exported symbol, and a twin for each real function that a program may look up."""
+    name, result = function.name, function.result
+    declared = ", ".join(_declarations(function)) or "void"
+    passed = "".join(f"p{index}, " for index in range(len(function.parameters)))
+
+    def body(real: str) -> str:
+        if name == "clSetKernelArg":
+            return f"return set_flat(WORD(p0), p1, p2, p3, PEEK({real}), &{name}_shape, (void *){name}_through);"
+        return f"{'return ' * (result != 'void')}{name}_through({passed}PEEK({real}), CALLER);"
+
+    lines = [
+        f'EXPORT {result} {name}_exported({declared}) __asm__("{name}");',
+        f"{result} {name}_exported({declared}) {{ {body(f'next_functions[{number}]')} }}",
+    ]
+    for route in range(ROUTES):
+        lines.append(f"static {result} {name}_{route}({declared}) {{ {body(f'routed_functions[{number}][{route}]')} }}")
+    return "\n".join(lines)
 
 
 def generate_stubs(functions: list[Function]) -> str:
@@ -121,14 +135,14 @@ def generate_stubs(functions: list[Function]) -> str:
         f'  {{"{each.name}", {each.name}_exported, {{{", ".join(f"{each.name}_{i}" for i in range(ROUTES))}}}}}'
         for each in functions
     )
-    return f"""#include "forward.h"
+    return f"""#include "flat.h"
 #include "opencl.h"
 #define CALLER __builtin_return_address(0)
 #define WORD(value) (sizeof(value) == 4 ? (uint32_t)(uintptr_t)(value) : (uint64_t)(value))
 _Static_assert(ROUTES == {ROUTES} && {len(functions)} << 2 < 1 << KEY_STATE_SHIFT, "the tables fit");
 _Static_assert({max(len(each.parameters) for each in functions)} <= MAX_PARAMETERS, "the parameters fit");
 void *next_functions[{len(functions)}], *query_functions[{len(functions)}], *routed_functions[{len(functions)}][ROUTES];
-{"".join(_stub(number, function) for number, function in enumerate(functions))}
+{"".join(_general_path(*each) + _entrances(*each) for each in enumerate(functions))}
 const struct entry_point entries[] = {{
 {entries}
 }};

@@ -17,6 +17,7 @@ from clcheck.rules.pointers import invalid_pointer, unreadable
 from clcheck.rules.refusals import api_error
 from clcheck.runner.assembly import TooLongError, assemble
 from clcheck.runner.findings import Findings
+from clcheck.runner.flat import flatten
 from clcheck.runner.thread import WaitingThread
 from clcheck.settings import Settings
 
@@ -140,8 +141,10 @@ class Judge:
             if thread.stack_was_taken:
                 int(trace.compute(lib.OP_SITE))
                 call.actions |= lib.DO_SITE_BOUND
+            elif call.name == "clSetKernelArg" and question.phase == lib.PHASE_BEFORE and not call.actions:
+                lasting = flatten(trace, key) or b""
             with contextlib.suppress(TooLongError):
-                lasting = assemble(trace, key, call.actions, call.answer, reusable=True)
+                lasting = lasting or assemble(trace, key, call.actions, call.answer, reusable=True)
         once = assemble(trace, key, call.actions, call.answer, reusable=False)
         thread.send(lib.VERB_VERDICT, len(once), data=once + lasting)
         trace.steps.clear()  # they refer back to the trace
