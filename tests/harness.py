@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import jsonschema
+import pytest
 
 import clcheck
 from clcheck.settings import EXAMPLES
@@ -16,6 +18,14 @@ from clcheck.settings import EXAMPLES
 ROOT = Path(__file__).resolve().parent.parent
 CLCHECK = [sys.executable, "-m", "clcheck"]
 TIMEOUT = 120
+
+
+def require(program):
+    """Returns the path of an optional program. CI installs them all, so there a missing one is a failure."""
+    path = shutil.which(program)
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    return path
 
 
 @cache
