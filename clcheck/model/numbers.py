@@ -67,12 +67,18 @@ def _combine(trace: "Trace", op: int, left: Any, right: Any) -> Any:
 class Traced:
     """An unsigned number of the call. It stands in for an int, and is annotated as one wherever rules see it."""
 
-    __slots__ = ("a", "b", "high", "low", "offset", "op", "trace", "value")
+    __slots__ = ("a", "b", "high", "low", "offset", "op", "trace", "value", "was_compared")
 
     def __init__(self, trace: "Trace", op: int, a: Any, b: Any, offset: int, value: Any) -> None:
         self.trace, self.op, self.a, self.b, self.offset = trace, op, a, b, offset
         self.value: int = value  # None if it is known only once effects have run
         self.low, self.high = 0, LARGEST
+        self.was_compared = False
+
+    @property
+    def is_checked(self) -> bool:
+        """A comparison that every 64-bit number passes still relies on the arithmetic staying within 64 bits."""
+        return self.low > 0 or self.high < LARGEST or (self.was_compared and self.op in ARITHMETIC)
 
     def pin(self) -> int:
         self.low = self.high = self.value
@@ -83,6 +89,7 @@ class Traced:
             return bool(_combine(self.trace, lib.OP_AT_MOST, self, other))
         if not isinstance(other, int):
             return bool(self.pin() <= other)
+        self.was_compared = True
         if self.value <= other:
             self.high = min(self.high, other)
             return True

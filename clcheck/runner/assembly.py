@@ -51,14 +51,13 @@ class Assembler:
             self._use(effect)
         kept = []
         for number in reversed(list(numbers) if self.reusable else []):
-            is_checked = number.low > 0 or number.high < LARGEST
             if number.op in ARITHMETIC and not (self._is_variable(number.a) or self._is_variable(number.b)):
                 number.pin()  # follows from what is checked already
                 continue
-            if is_checked or id(number) in self.uses:
+            if number.is_checked or id(number) in self.uses:
                 self._use(number)
                 kept.append(number)
-        return sorted(reversed(kept), key=lambda number: number.op != REGISTER)
+        return sorted(kept[::-1], key=lambda number: number.op != REGISTER)
 
     def _operand(self, number: Any) -> tuple[int, int]:
         """As a register and a constant to add to it."""
