@@ -23,9 +23,8 @@ def _read(path: str) -> bytes:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
 
 
-def _nearest() -> str | None:
-    """Upwards from the working directory, as far as the root of its repository."""
-    folder = os.getcwd()
+def nearest_configuration(folder: str) -> str | None:
+    """Upwards from `folder`, as far as the root of its repository."""
     while True:
         own, shared = os.path.join(folder, "clcheck.toml"), os.path.join(folder, "pyproject.toml")
         if os.path.isfile(own):
@@ -104,7 +103,7 @@ class _Reader:
 
 
 def read_configuration(settings: Settings, path: str | None) -> None:
-    path = path or _nearest()
+    path = path or nearest_configuration(os.getcwd())
     if not path:
         return
     import json

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import takewhile
 
 from clcheck.model.arguments import Argument, SetArgument
 from clcheck.model.call import Call
@@ -12,13 +12,12 @@ from clcheck.model.numbers import shown
 from clcheck.model.world import World
 from clcheck.rules.api import Problem, Rule
 from clcheck.runner.output import Output
+from clcheck.runner.scopes import Record, Scope, Scopes
 from clcheck.runner.stacks import Frame, Stack, as_records
 from clcheck.runner.suppressions import Suppressions
 from clcheck.runner.symbols import Modules
-from clcheck.runner.thread import WaitingThread
-
-Record = dict[str, Any]
-SCOPE_SEPARATOR = "\x1f"  # what follows it keeps scopes apart, and is not shown
+from clcheck.runner.thread import RawFrame, WaitingThread
+from clcheck.settings import Levels
 
 
 @dataclass(eq=False)
@@ -28,11 +27,17 @@ class Finding:
     counter: int
     is_suppressed: bool
     label: Record  # what a baseline says of it
-    scopes: set[str] = field(default_factory=set)
+    scopes: set[Scope | None] = field(default_factory=set)  # those that it has been logged for
+    was_shown: bool = False
 
 
 def _number(value: int | None) -> int | None:
     return None if value is None else int(shown(value))
+
+
+def _within_test(frames: list[RawFrame]) -> list[RawFrame]:
+    """Without pytest and whatever started it, such as xdist or coverage, which would change a finding's id."""
+    return list(takewhile(lambda each: not (each.is_python and "/_pytest/" in each.path), frames))
 
 
 def _identity(call: Call, rule: Rule, problem: Problem) -> Record:
@@ -68,18 +73,19 @@ def _figures(call: Call, problem: Problem) -> Record:
 
 
 class Findings:
-    def __init__(self, world: World, levels: dict[str, str], suppressions: Suppressions, output: Output) -> None:
+    def __init__(self, world: World, levels: Levels, suppressions: Suppressions, output: Output) -> None:
         self.world, self.levels, self.suppressions, self.output = world, levels, suppressions, output
         self.modules = Modules()
         self.known: dict[tuple[object, ...], Finding] = {}
-        self.by_scope: dict[str, list[Record]] = {}
+        self.by_scope = Scopes(levels.settings, output)
         self._namesakes: Counter[str] = Counter()
+        self._delivered: set[tuple[Finding, Scope]] = set()
 
     def finding_for(self, identity: Record, level: str, variant: str, site: tuple[Frame, ...], stack: Stack) -> Finding:
-        key = (*identity.values(), level, variant, site)
+        # An argument's index stands for its name, which a cached binary may have lost.
+        named = identity | {"arg": None} if identity.get("arg_index") is not None else identity
+        key = (*named.values(), level, variant, site)
         if key not in self.known:
-            # An argument's index stands for its name, which a cached binary may have lost.
-            named = identity | {"arg": None} if identity.get("arg_index") is not None else identity
             lasting = [named, level, variant, [each.lasting_name for each in site]]
             name = hashlib.sha256(json.dumps(lasting).encode()).hexdigest()[:16]
             self._namesakes[name] += 1  # the same fault on another line of the same functions
@@ -91,31 +97,42 @@ class Findings:
             self.known[key] = Finding(name, level, self.world.new_counters(1), is_suppressed, label)
         return self.known[key]
 
-    def publish(self, finding: Finding, record: Record, scope: str = "") -> None:
-        record = {
-            "level": finding.level,
-            "id": finding.id,
-            **record,
-            "test": scope.partition(SCOPE_SEPARATOR)[0] or None,
-        }
-        self.output.finding(record, show=not finding.scopes)
-        finding.scopes.add(scope)
-        if scope:
-            self.by_scope.setdefault(scope, []).append(record)
+    def _suppressed_twin(self, finding: Finding) -> Finding:
+        """Where one test ignores a fault and another does not, the two are counted apart."""
+        if finding.is_suppressed:
+            return finding
+        if (finding,) not in self.known:
+            twin = Finding(finding.id, finding.level, self.world.new_counters(1), True, finding.label)
+            self.known[finding,] = twin
+        return self.known[finding,]
+
+    def publish(self, finding: Finding, record: Record, scope: Scope | None = None) -> None:
+        record = {"level": finding.level, "id": finding.id, **record, "test": (scope and scope.name) or None}
+        is_held = bool(scope and self.by_scope.deliver(scope, record, is_ignored=finding.is_suppressed))
+        if not finding.is_suppressed:
+            self.output.finding(record, show=not (is_held or finding.was_shown))
+            finding.was_shown |= not is_held
+            finding.scopes.add(scope)
 
     def report(self, call: Call, thread: WaitingThread, rule: Rule, problem: Problem) -> Finding:
-        identity, stack = _identity(call, rule, problem), Stack(thread.stack(), self.modules)
+        identity, stack = _identity(call, rule, problem), Stack(_within_test(thread.stack()), self.modules)
         if problem.breach and identity["kernel"]:
             for _, profile in problem.breach.objectors:
                 self.world.kernel_use(identity["kernel"]).failed.setdefault(profile, set()).add(rule.name)
         finding = self.finding_for(identity, problem.level or rule.level, problem.variant, stack.site, stack)
-        if finding.is_suppressed or thread.scope in finding.scopes:
+        scope = self.by_scope.find(thread.scope, thread.pid)
+        if self.by_scope.ignores(scope, rule.name):
+            finding = self._suppressed_twin(finding)  # the scope still gets it, since a test may expect it
+        elif finding.is_suppressed:
+            return finding
+        if (finding, scope) in self._delivered:
             return finding
         related = [
             {"label": label, "stack": as_records(Stack(thread.frames_at(address), self.modules).frames)}
             for label, address in problem.history
         ]
-        if thread.scope not in finding.scopes:  # another thread may have got there during those errands
+        if (finding, scope) not in self._delivered:  # another thread may have got there during those errands
+            self._delivered.add((finding, scope))
             details = {"pid": thread.pid, "stack": as_records(stack.frames), "related": related or None}
-            self.publish(finding, identity | _figures(call, problem) | details, thread.scope)
+            self.publish(finding, identity | _figures(call, problem) | details, scope)
         return finding

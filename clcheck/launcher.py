@@ -1,0 +1,15 @@
+"""Starts the command line from another Python process."""
+
+import os
+import sys
+
+
+def launcher(usage_status: int = 2) -> list[str]:
+    """Like `python -m clcheck`, but with this very copy of clcheck, and blind to modules in the working directory."""
+    flags = {"-I": sys.flags.isolated, "-E": sys.flags.ignore_environment, "-s": sys.flags.no_user_site}
+    home = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    script = (
+        f"import sys; sys.path[:] = [{home!a}, *filter(None, sys.path)]; import clcheck; del sys.path[0]; "
+        f"import clcheck.cli; clcheck.errors.UsageError.exit_status = {usage_status}; sys.exit(clcheck.cli.main())"
+    )
+    return [sys.executable, *(flag for flag, is_set in flags.items() if is_set), "-c", script]

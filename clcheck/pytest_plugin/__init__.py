@@ -1,0 +1,92 @@
+"""The pytest plugin. Every pytest session loads this module, so it imports the others only when it is asked to."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from clcheck.testing import Capture
+
+# Each --clcheck-X is handed to `clcheck run` as --X. None marks a switch.
+FORWARDED = {
+    "target": ("NAME|FILE", "also apply this device's limits; repeatable"),
+    "log": ("FILE", "write the findings as JSON Lines, for 'clcheck report'"),
+    "fail-on": ("error|warning|never", "the lowest level that fails a test"),
+    "on-violation": ("report|block|abort|trap", "what an error does to its call"),
+    "ignore": ("RULE", "suppress a rule's findings; repeatable"),
+    "baseline": ("FILE", "suppress the findings that this file lists"),
+    "write-baseline": ("FILE", "accept this run's findings, and list them in this file"),
+    "plugin": ("FILE", "load rules from a Python file; repeatable"),
+    "config": ("FILE", "read this in place of the nearest clcheck.toml or pyproject.toml"),
+    "leaks": (None, "report objects that are never released"),
+    "allow-no-opencl": (None, "pass a session that creates no OpenCL context"),
+    "fail-on-unchecked": (None, "fail if anything could not be checked"),
+}
+MARKERS = (
+    "clcheck_expect(rule, ...): with --clcheck, the test must break each of these rules, and does not fail for it",
+    "clcheck_ignore(rule, ...): with --clcheck, these rules do not fail the test",
+)
+RUNS_NO_TESTS = ("help", "version", "markers", "collectonly", "showfixtures", "show_fixtures_per_test", "setupplan")
+CHECKING = "clcheck-checking"  # the name of the plugin object that does the work
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("clcheck", "OpenCL API checks").addoption
+    add("--clcheck", action="store_true", default=None, help="fail the tests that misuse OpenCL")
+    add("--no-clcheck", action="store_false", default=None, dest="clcheck", help="do not, whatever else asks for it")
+    for name, (metavar, summary) in FORWARDED.items():
+        kind: dict[str, Any] = {"action": "append", "metavar": metavar} if metavar else {"action": "store_true"}
+        add(f"--clcheck-{name}", help=summary, **kind)
+    parser.addini("clcheck", "as if --clcheck were given", type="bool", default=False)
+
+
+def _run_options(options: object) -> list[str]:
+    words = []
+    for name in FORWARDED:
+        given = getattr(options, f"clcheck_{name.replace('-', '_')}", None)
+        words += [f"--{name}"] if given is True else [f"--{name}={each}" for each in given or ()]
+    return words
+
+
+def _start(config: pytest.Config, options: object, *, can_restart: bool) -> None:
+    asked = getattr(options, "clcheck", None)
+    if asked is None:
+        try:
+            asked = config.getini("clcheck") or _run_options(options)
+        except (ValueError, TypeError) as error:
+            raise pytest.UsageError(f"the ini option clcheck must be true or false: {error}") from None
+    if not asked or any(getattr(options, each, None) for each in (*RUNS_NO_TESTS, "cacheshow")):
+        return
+    from clcheck.pytest_plugin.restart import get_under_clcheck
+
+    get_under_clcheck(config, _run_options(options), can_restart=can_restart)
+    from clcheck.pytest_plugin.checking import Checking
+
+    config.pluginmanager.register(Checking(config), CHECKING)
+
+
+# Outside pytest's own wrapper, which redirects the output; and before any conftest.py has had a chance to run.
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, object, object]:
+    _start(early_config, early_config.known_args_namespace, can_restart=True)
+    return (yield)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    for line in MARKERS:
+        config.addinivalue_line("markers", line)
+    if not config.pluginmanager.has_plugin(CHECKING):  # a conftest.py may have asked, or have loaded this plugin
+        _start(config, config.option, can_restart=False)
+
+
+@pytest.fixture
+def clcheck_findings(request: pytest.FixtureRequest) -> Capture:
+    """The test's OpenCL errors and warnings so far. Without --clcheck, the test is skipped."""
+    checking = request.config.pluginmanager.get_plugin(CHECKING)
+    if not checking:
+        pytest.skip("needs --clcheck")
+    findings: Capture = checking.findings()
+    return findings
