@@ -1,19 +1,11 @@
-/* Asks the checker about a call. Each question has a connection of its own, so there is no descriptor for the
- * program to close or inherit, no lock to wait for, and a dead checker shows at once. */
+/* Asks the checker about a call. */
 #include "clearances.h"
+#include "environment.h"
 
 #include <errno.h>
-#include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
-#include <sys/un.h>
-#include <unistd.h>
-
-/* Raw system calls are no cancellation points, and sanitizers do not inspect the memory that they send. */
-#define SYSTEM(...) TEMP_FAILURE_RETRY(syscall(__VA_ARGS__))
 
 static bool gave_up;
 static const struct clearance unchecked = {.actions = DO_EXPLAINED};
@@ -31,15 +23,6 @@ void release_kept(struct call *call) {
     next = call->kept->next;
     free(call->kept);
   }
-}
-
-static bool connect_to_checker(int channel) {
-  struct sockaddr_un address = {.sun_family = AF_UNIX};
-  size_t length = strlen(strcpy(address.sun_path + 1, channel_name));
-  struct ucred peer;
-  socklen_t size = sizeof peer;
-  return !SYSTEM(SYS_connect, channel, &address, offsetof(struct sockaddr_un, sun_path) + 1 + length) &&
-         !getsockopt(channel, SOL_SOCKET, SO_PEERCRED, &peer, &size) && peer.uid == geteuid();
 }
 
 static bool send_parts(int channel, const void *head, size_t head_size, const void *data, size_t size) {
@@ -61,7 +44,9 @@ static ssize_t receive(int channel, struct request *request) {
     char space[CMSG_SPACE(sizeof(int))];
   } control = {0};
   struct iovec whole = {request, MESSAGE_SIZE};
-  struct msghdr message = {.msg_iov = &whole, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
+  struct msghdr message = {.msg_iov = &whole, .msg_iovlen = 1};
+  message.msg_control = &control;
+  message.msg_controllen = sizeof control;
   ssize_t size = SYSTEM(SYS_recvmsg, channel, &message, MSG_CMSG_CLOEXEC);
   if (size > 0 && message.msg_controllen) {
     int descriptor;
@@ -98,33 +83,24 @@ static const struct clearance *converse(int channel, struct call *call, struct r
 static void give_up(void) {
   if (__atomic_exchange_n(&gave_up, true, __ATOMIC_ACQ_REL)) return;
   clearances_drop();
-  counters_note_loss();
-  char line[128];
-  int length = snprintf(line, sizeof line, "clcheck: process %d cannot reach the checker and goes on unchecked\n", getpid());
-  sigset_t pipe_signal, before;
-  sigemptyset(&pipe_signal);
-  sigaddset(&pipe_signal, SIGPIPE);
-  pthread_sigmask(SIG_BLOCK, &pipe_signal, &before);
-  if (write(STDERR_FILENO, line, length) < 0 && errno == EPIPE) sigtimedwait(&pipe_signal, NULL, &(struct timespec){0});
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  connection_report_loss();
 }
 
 const struct clearance *ask(struct call *call, unsigned function, unsigned phase, uint64_t key, uint64_t detail) {
   process_start();
-  if (PEEK(gave_up) || !*channel_name) return &unchecked;
+  if (PEEK(gave_up) || !*environment_channel()) return &unchecked;
   int errno_before = errno;
   struct question question = {.process = process_token, .call = (uintptr_t)call,
                               .key = key, .detail = detail, .subject_state = key >> KEY_STATE_SHIFT,
                               .history = (uintptr_t)obituaries, .function = function, .phase = phase,
                               .needs_counters = !PEEK(counters)};
   memcpy(question.registers, call->r, sizeof question.registers);
-  const char *scope = getenv("CLCHECK_SCOPE");
-  snprintf(question.scope, sizeof question.scope, "%s", scope ? scope : "");
+  strncat(question.scope, environment_scope(), sizeof question.scope - 1);
 
   const struct clearance *verdict = NULL;
   char *buffers = malloc(2 * MESSAGE_SIZE);
-  int channel = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-  if (buffers && channel >= 0 && connect_to_checker(channel) && send_parts(channel, &question, sizeof question, NULL, 0))
+  int channel = connection_open();
+  if (buffers && channel >= 0 && send_parts(channel, &question, sizeof question, NULL, 0))
     verdict = converse(channel, call, (struct request *)buffers, (uint64_t *)(buffers + MESSAGE_SIZE));
   if (channel >= 0) syscall(SYS_close, channel);
   free(buffers);

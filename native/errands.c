@@ -3,11 +3,13 @@
 
 #include <string.h>
 
+typedef int32_t query_of_two(uint64_t, uint64_t, size_t room, void *value, size_t *size);
+typedef int32_t query_of_three(uint64_t, uint64_t, uint64_t, size_t room, void *value, size_t *size);
+
 static int32_t call_query(void *function, const struct query *query, size_t room, void *value, size_t *size) {
   const uint64_t *a = query->arguments;
-  if (query->count == 2)
-    return ((int32_t(*)(uint64_t, uint64_t, size_t, void *, size_t *))function)(a[0], a[1], room, value, size);
-  return ((int32_t(*)(uint64_t, uint64_t, uint64_t, size_t, void *, size_t *))function)(a[0], a[1], a[2], room, value, size);
+  if (query->count == 2) return ((query_of_two *)function)(a[0], a[1], room, value, size);
+  return ((query_of_three *)function)(a[0], a[1], a[2], room, value, size);
 }
 
 static void answer_query(struct call *call, const struct query *query, struct answer *answer) {
@@ -39,7 +41,8 @@ size_t run_errand(struct call *call, const struct request *request, size_t size,
       return 0;
     case VERB_QUERY: {
       size_t count = size / sizeof(struct query);
-      for (size_t i = 0; i < count; i++) answer_query(call, (const struct query *)data + i, (struct answer *)(reply + 1) + i);
+      for (size_t i = 0; i < count; i++)
+        answer_query(call, (const struct query *)data + i, (struct answer *)(reply + 1) + i);
       return count * sizeof(struct answer);
     }
     case VERB_STACK:

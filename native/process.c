@@ -1,15 +1,14 @@
 /* Start-up, and what a fork needs. */
 #include "clearances.h"
+#include "environment.h"
 
-#include <stdio.h>
-#include <stdlib.h>
+#include <errno.h>
 #include <time.h>
 
 uint64_t process_token;
-char channel_name[64];
 
 /* In the order in which they nest. */
-static pthread_mutex_t *const locks[] = {&ranges_lock, &clearances_lock, &handles_lock, &arena_lock};
+static pthread_mutex_t *const locks[] = {&ranges_lock, &clearances_lock, &handles_lock, &arena_lock, &limit_lock};
 enum { LOCKS = sizeof locks / sizeof *locks };
 
 static void new_token(void) {
@@ -35,12 +34,14 @@ static void in_child(void) {
 
 /* Another library's constructor may call OpenCL before this one's has run, so the first question calls it too. */
 static void start(void) {
+  int errno_before = errno;
   record_chunks[0] = first_records;
   first_records[REF_NO_OBJECT] = (struct record){.state = LIVE, .ref = REF_NO_OBJECT, .references = 1, .holds = 1};
-  const char *name = getenv("CLCHECK_CHANNEL");
-  snprintf(channel_name, sizeof channel_name, "%s", name ? name : "");
+  environment_start();
+  exec_start();
   new_token();
   pthread_atfork(lock_all, unlock_all, in_child);
+  errno = errno_before;
 }
 
 __attribute__((constructor)) void process_start(void) {

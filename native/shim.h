@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "wire.h"
 
@@ -21,6 +23,8 @@
 #define PEEK(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define POKE(place, value) __atomic_store_n(&(place), (value), __ATOMIC_RELEASE)
 #define BUMP(place, by) __atomic_add_fetch(&(place), (by), __ATOMIC_ACQ_REL)
+/* Raw system calls are no cancellation points, and sanitizers do not inspect the memory that they send. */
+#define SYSTEM(...) TEMP_FAILURE_RETRY(syscall(__VA_ARGS__))
 
 static const uint64_t GOLDEN = 0x9e3779b97f4a7c15;
 
@@ -76,8 +80,15 @@ size_t stack_describe(const struct call *call, uint64_t only_address, char *text
 
 /* process.c */
 extern uint64_t process_token;
-extern char channel_name[];
 void process_start(void);
+
+/* exec.c */
+void exec_start(void);
+
+/* connection.c */
+extern pthread_mutex_t limit_lock;
+int connection_open(void);
+void connection_report_loss(void);
 
 /* channel.c, errands.c */
 size_t run_errand(struct call *call, const struct request *request, size_t size, uint64_t *reply);

@@ -18,6 +18,12 @@ COMMANDS = {
 }
 
 
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    """Given no width, argparse imports shutil and three compressors to find one, even when it prints nothing."""
+    columns = os.get_terminal_size(1).columns if os.isatty(1) else 0
+    return argparse.HelpFormatter(prog, width=(columns or 80) - 2)
+
+
 class Parser(argparse.ArgumentParser):
     def error(self, message: str):  # type: ignore[no-untyped-def]  # NoReturn would cost the import of typing
         raise UsageError(f"{message} (see '{self.prog} --help')")
@@ -36,22 +42,31 @@ def _dispatch(arguments: list[str]) -> int:
         raise UsageError(f"unknown command {name!r}{suggestion(name, COMMANDS)}")
     # Only the chosen command is imported: the program under test waits for this.
     module = importlib.import_module(f"clcheck.cli.{name}")
-    parser = Parser(prog=f"clcheck {name}", description=COMMANDS[name], allow_abbrev=False)
+    parser = Parser(prog=f"clcheck {name}", description=COMMANDS[name], allow_abbrev=False, formatter_class=_formatter)
     module.configure(parser)
     status: int = module.main(parser.parse_args(arguments[1:]))
     return status
+
+
+def _complain(sentence: str) -> None:
+    from clcheck.terminal import printable
+
+    if sys.stderr:  # or print would use the program's standard output
+        print(f"clcheck: {printable(sentence)}", file=sys.stderr)
 
 
 def main(arguments: list[str] | None = None) -> int:
     try:
         return _dispatch(sys.argv[1:] if arguments is None else arguments)
     except ClcheckError as error:
-        from clcheck.terminal import printable
-
-        print(f"clcheck: {printable(str(error))}", file=sys.stderr)
+        _complain(str(error))
         return error.exit_status
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the flush at exit complains again
         return 141
     except KeyboardInterrupt:
         return 130
+    except Exception as error:  # Python's own status of 1 would stand for violations
+        sys.excepthook(type(error), error, error.__traceback__)
+        _complain("internal error; please report it with the traceback above")
+        return ClcheckError.exit_status

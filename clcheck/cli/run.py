@@ -57,5 +57,4 @@ def main(options: argparse.Namespace) -> int:
     for name in (*SINGLE, *SWITCHES):
         if getattr(options, name) is not None:
             setattr(settings, name, getattr(options, name))
-    settings.check_rule_names()
     return run(command, settings)

@@ -13,43 +13,60 @@ CREDENTIALS = struct.Struct("iII")
 
 
 class Channel:
+    """`answer` gets each message with its sender's process id; `refuse` gets that of another user's process."""
+
     def __init__(
-        self, descriptor: int, answer: Callable[[socket.socket, int, bytes], None], fail: Callable[[str], None]
+        self,
+        descriptor: int,
+        answer: Callable[[socket.socket, int, bytes], None],
+        refuse: Callable[[int], None],
+        fail: Callable[[str], None],
     ) -> None:
         self.listener = socket.socket(fileno=descriptor)
-        self.answer, self.fail = answer, fail
+        self.answer, self.refuse, self.fail = answer, refuse, fail
         self.turn = threading.Lock()
         self._counting = threading.Lock()
-        self._idle = 0
+        self._idle = self._busy = 0
+
+    def _count(self, idle: int, busy: int = 0) -> tuple[int, int]:
+        with self._counting:
+            self._idle += idle
+            self._busy += busy
+            return self._idle, self._busy
 
     def start(self) -> None:
-        with self._counting:
-            self._idle += 1
-        threading.Thread(target=self._serve, daemon=True).start()
+        self._count(idle=1)
+        try:
+            threading.Thread(target=self._serve, daemon=True).start()
+        except RuntimeError as error:
+            self._retire(str(error))
+
+    def _retire(self, reason: str) -> None:
+        """Short of threads or descriptors, the others take the questions in turn."""
+        if not any(self._count(idle=-1)):
+            self.fail(f"cannot take questions any more: {reason}")
+            self.listener.close()  # so that no process waits for an answer
 
     def _serve(self) -> None:
         while True:
             try:
                 connection = self.listener.accept()[0]
             except OSError as error:
-                self.fail(f"cannot take questions any more: {error.strerror}")
-                self.listener.close()  # so that no process waits for an answer
+                self._retire(str(error.strerror))
                 return
-            with self._counting:
-                self._idle -= 1
-                is_last = not self._idle
-            if is_last:  # this question may have to wait for another
+            idle, _ = self._count(idle=-1, busy=1)
+            if not idle:  # this question may have to wait for another
                 self.start()
             with connection:
                 self._take(connection)
-            with self._counting:
-                self._idle += 1
+            self._count(idle=1, busy=-1)
 
     def _take(self, connection: socket.socket) -> None:
-        pid, user, _ = CREDENTIALS.unpack(
-            connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, CREDENTIALS.size)
-        )
+        credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, CREDENTIALS.size)
+        pid, user, _ = CREDENTIALS.unpack(credentials)
         if user != os.geteuid():
+            with self.turn:
+                self.refuse(pid)
             return
         with contextlib.suppress(ConnectionError):
             if message := connection.recv(lib.MESSAGE_SIZE):

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import select
 import sys
 from functools import cached_property
 from typing import Any
@@ -10,6 +11,27 @@ from clcheck.reports.text import render_finding, render_summary, use_colour
 from clcheck.terminal import printable
 
 SCHEMA = 1
+# structlog imports these if they are installed, for renderers that the log does not use; rich alone doubles its cost.
+UNUSED_EXTRAS = ("rich", "better_exceptions", "twisted")
+
+
+def _write_some(descriptor: int, data: bytes) -> bytes:
+    """Returns what is left. Waits for room even if the program has made a descriptor that it shares non-blocking."""
+    try:
+        return data[os.write(descriptor, data) :]
+    except BlockingIOError:
+        select.select([], [descriptor], [])
+        return data
+
+
+def _import_structlog() -> None:
+    absent = dict.fromkeys(name for name in UNUSED_EXTRAS if name not in sys.modules)
+    sys.modules.update(absent)  # type: ignore[arg-type]
+    try:
+        import structlog  # noqa: F401
+    finally:
+        for name in absent:
+            del sys.modules[name]
 
 
 class LogFile:
@@ -22,7 +44,7 @@ class LogFile:
     def msg(self, line: str) -> None:
         data = f"{chr(10) * self.is_torn}{line}\n".encode()
         while data:
-            data = data[os.write(self.descriptor, data) :]
+            data = _write_some(self.descriptor, data)
             self.is_torn = bool(data)
 
 
@@ -43,7 +65,8 @@ class Output:
 
     def prepare(self) -> None:
         """Imports structlog while the program is busy."""
-        _ = self.logger
+        if self.log is not None:
+            _import_structlog()
 
     def write(self, event: str, record: dict[str, Any]) -> None:
         try:
@@ -55,9 +78,9 @@ class Output:
     def _print(self, text: str) -> None:
         # A closed or full standard error must not end the run.
         with contextlib.suppress(OSError):
-            data = f"{text}\n".encode(errors="backslashreplace") if sys.stderr else b""
+            data = f"{text}\n".encode(errors="backslashreplace")
             while data:
-                data = data[os.write(2, data) :]
+                data = _write_some(2, data)
 
     def say(self, sentence: str) -> None:
         self._print(f"clcheck: {printable(sentence)}")

@@ -2,9 +2,11 @@
 
 import json
 import os
+import signal
 import socket
 from collections import Counter
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from clcheck._shim import ffi, lib
@@ -20,6 +22,7 @@ from clcheck.runner.headroom import kernel_records
 from clcheck.runner.judge import Judge
 from clcheck.runner.leaks import Leaks
 from clcheck.runner.output import Output
+from clcheck.runner.processes import descendants
 from clcheck.runner.program import Program
 from clcheck.runner.suppressions import Suppressions
 from clcheck.runner.thread import GoneError, WaitingThread
@@ -29,6 +32,7 @@ from clcheck.targets import unknown_limits
 FAILING = {"error": ("error",), "warning": ("error", "warning"), "never": ()}
 FINDINGS_REQUEST = b"findings of "  # and a scope; clcheck.testing sends it
 PROCESSES_KEPT = 64
+LOST = "a process could not reach the checker, or has too many OpenCL libraries; some calls went unseen"
 NO_OPENCL = (
     "no OpenCL context was created, so nothing was checked. The program may have fallen back to the CPU, or be "
     "static or setuid; 'clcheck doctor' tests the set-up, and --allow-no-opencl accepts such a run"
@@ -37,9 +41,14 @@ NO_OPENCL = (
 
 class Session:
     def __init__(
-        self, settings: Settings, targets: list[Profile], baseline: Mapping[str, str], log: int | None
+        self,
+        settings: Settings,
+        targets: list[Profile],
+        baseline: Mapping[str, str],
+        log: int | None,
+        counters: Counters,
     ) -> None:
-        self.settings, self.world, self.counters = settings, World(targets), Counters()
+        self.settings, self.world, self.counters = settings, World(targets), counters
         self.output = Output(log, quiet=settings.quiet)
         self.findings = Findings(self.world, settings.levels, Suppressions(settings.ignores, baseline), self.output)
         self.leaks = Leaks(self.findings)
@@ -85,20 +94,28 @@ class Session:
         except Exception as error:
             self.output.fail("question", f"cannot answer process {pid}: {type(error).__name__}: {error}")
 
+    def _note_loss(self, pid: int, why: str) -> None:
+        self.world.note_unchecked(f"the calls of process {pid}, which {why}")
+        self.output.fail("lost", LOST)
+
+    def _refuse(self, pid: int) -> None:
+        if pid in descendants():  # a stranger has no say in the run
+            self._note_loss(pid, "runs as another user")
+
     def watch(self, program: Program, listener: int) -> int:
-        self.channel = Channel(listener, self._answer, lambda sentence: self.output.fail("channel", sentence))
+        self.channel = Channel(listener, self._answer, self._refuse, partial(self.output.fail, "channel"))
         self.channel.start()
         self.output.prepare()
-        told_to_end = program.wait()
-        if program.error:
-            self.output.say(f"cannot run {program.command[0]}: {program.error.strerror}")
-        left = program.wait_for_orphans(
-            patient=not told_to_end, is_own=self.findings.modules.is_tool, say=self.output.say
-        )
+        program.wait()
+        if (number := program.fatal_signal) not in (0, signal.SIGINT, signal.SIGPIPE):  # as a shell would have said
+            self.output.say(f"{program.command[0]} ended with signal {number} ({signal.strsignal(number)})")
+        left = program.wait_for_orphans(is_own=self.findings.modules.is_tool, say=self.output.say)
         self.channel.turn.acquire()  # for good: nothing may follow the summary
         for pid, name in left.items():
             self.world.note_unchecked(f"what process {pid} ({name}) does after the end of the run")
-        if not program.was_signalled:
+        for pid in program.signals.lost:
+            self._note_loss(pid, "had no descriptor left, or is in another network namespace")
+        if not program.fatal_signal:
             self.leaks.report(self.counters)
         return self._close(program)
 
@@ -114,7 +131,7 @@ class Session:
         return 3 if saw_nothing or (settings.fail_on_unchecked and self.world.unchecked) else 0
 
     def _write_baseline(self, path: str, program: Program) -> None:
-        if program.was_signalled or program.error or not self.world.saw_context:
+        if program.fatal_signal or not self.world.saw_context:
             self.output.say(f"{path} is left as it was, since the run was cut short or checked nothing")
             return
         accepted = [each.label for each in self.findings.known.values() if each.scopes and each.level != "note"]
@@ -126,11 +143,8 @@ class Session:
     def _close(self, program: Program) -> int:
         world, output, counters = self.world, self.output, self.counters
         if counters.total(lib.COUNTER_LOST):
-            output.fail(
-                "lost",
-                "a process could not reach the checker, or has too many OpenCL libraries; some calls went unseen",
-            )
-        if not world.saw_context and not self.settings.allow_no_opencl and not program.error:
+            output.fail("lost", LOST)
+        if not world.saw_context and not self.settings.allow_no_opencl:
             world.note_unchecked(NO_OPENCL)
         if self.settings.write_baseline:
             self._write_baseline(self.settings.write_baseline, program)
@@ -154,6 +168,5 @@ class Session:
             return {"failures": list(output.failures.values()), "exit_status": self._status(program, levels)}
 
         output.write("summary", summary | ending())
-        if not program.error:
-            output.closing(summary | ending(), kernels)  # anew: writing the summary may have failed
+        output.closing(summary | ending(), kernels)  # anew: writing the summary may have failed
         return self._status(program, levels)

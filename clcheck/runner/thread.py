@@ -1,6 +1,7 @@
 """The checker's end of one question: errands for the program's waiting thread."""
 
 import os
+import select
 import socket
 import struct
 import threading
@@ -22,6 +23,7 @@ assert [each.size for each in (REQUEST, QUERY, ANSWER, OBITUARY)] == [
 
 LARGEST_PART = lib.MESSAGE_SIZE - REQUEST.size
 QUERIES_AT_ONCE = LARGEST_PART // ANSWER.size
+PATIENCE = struct.pack("ll", 0, 250_000)  # a timeval: how long a silent thread may hold up the other questions
 
 
 class GoneError(BaseException):
@@ -37,13 +39,17 @@ class RawFrame(NamedTuple):
 
 
 class WaitingThread:
-    """`turn` is the lock on the model. Errands that may block give it up, since they may wait for another question."""
+    """`turn` is the lock on the model. Errands that may block give it up, since they may wait for another question.
+
+    So does any errand that stalls: its process may be stopped, or in a signal handler that has a question of its own.
+    """
 
     def __init__(self, connection: socket.socket, pid: int, question: Any, turn: threading.Lock) -> None:
         self.connection, self.pid, self.question, self.turn = connection, pid, question, turn
         self.identity: int = question.call
         self.scope = os.fsdecode(ffi.string(question.scope))
         self._stack: list[RawFrame] | None = None
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, PATIENCE)
 
     def send(self, verb: int, a: int = 0, b: int = 0, data: bytes = b"") -> None:
         try:
@@ -51,22 +57,33 @@ class WaitingThread:
         except ConnectionError:
             raise GoneError from None
 
-    def _errand(self, verb: int, a: int = 0, b: int = 0, data: bytes = b"", room: int = 0) -> tuple[int, bytes]:
+    def _receive_out_of_turn(self, size: int) -> bytes:
+        self.turn.release()
+        try:
+            replies = select.poll()
+            replies.register(self.connection, select.POLLIN)
+            replies.poll()
+            return self.connection.recv(size)
+        finally:
+            self.turn.acquire()
+
+    def _receive(self, size: int) -> bytes:
+        try:
+            return self.connection.recv(size)
+        except BlockingIOError:
+            return self._receive_out_of_turn(size)
+
+    def _errand(
+        self, verb: int, a: int = 0, b: int = 0, data: bytes = b"", room: int = 0, *, may_block: bool = False
+    ) -> tuple[int, bytes]:
         self.send(verb, a, b, data)
         try:
-            reply = self.connection.recv(8 + room)
+            reply = (self._receive_out_of_turn if may_block else self._receive)(8 + room)
         except ConnectionError:
             raise GoneError from None
         if not reply:
             raise GoneError
         return int.from_bytes(reply[:8], "little"), reply[8:]
-
-    def _slow_errand(self, verb: int, a: int = 0, data: bytes = b"", room: int = 0) -> tuple[int, bytes]:
-        self.turn.release()
-        try:
-            return self._errand(verb, a, 0, data, room)
-        finally:
-            self.turn.acquire()
 
     def share_counters(self, descriptor: int) -> None:
         socket.send_fds(self.connection, [REQUEST.pack(lib.VERB_COUNTERS, 0, 0)], [descriptor])
@@ -93,15 +110,14 @@ class WaitingThread:
 
     def evaluate(self, op: int, x: int, y: int) -> int:
         steps = step(lib.OP_VALUE, FIRST_FREE, constant=x) + step(op, DISCARD, FIRST_FREE, constant=y) + END
-        errand = self._slow_errand if op == lib.OP_SITE else self._errand  # Python's frames need the GIL
-        return errand(lib.VERB_EVALUATE, data=steps)[0]
+        return self._errand(lib.VERB_EVALUATE, data=steps, may_block=op == lib.OP_SITE)[0]  # for Python's GIL
 
     def query(self, queries: Sequence[Query]) -> list[bytes | None]:
         answers: list[bytes | None] = []
         for first in range(0, len(queries), QUERIES_AT_ONCE):
             batch = queries[first : first + QUERIES_AT_ONCE]
             data = b"".join(QUERY.pack(NUMBERS[name], len(words), *(*words, 0)[:3]) for name, words in batch)
-            _, reply = self._slow_errand(lib.VERB_QUERY, data=data, room=len(batch) * ANSWER.size)
+            _, reply = self._errand(lib.VERB_QUERY, data=data, room=len(batch) * ANSWER.size, may_block=True)
             for status, size, address, start in ANSWER.iter_unpack(reply):
                 answers.append(None if status else start[:size] if size <= len(start) else self.read(address, size))
         return answers
@@ -126,7 +142,7 @@ class WaitingThread:
         return self._stack
 
     def frames_at(self, only_address: int) -> list[RawFrame]:
-        _, text = self._slow_errand(lib.VERB_STACK, only_address, room=lib.MESSAGE_SIZE)
+        _, text = self._errand(lib.VERB_STACK, only_address, room=lib.MESSAGE_SIZE, may_block=True)
         fields = iter(text.decode(errors="surrogateescape").split("\0"))
         return [
             RawFrame(kind == "p", path, name, int(place), int(offset))
