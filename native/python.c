@@ -3,7 +3,7 @@
 
 #include <dlfcn.h>
 
-enum { DEEPEST = 64 };
+enum { DEEPEST = 128 };
 
 typedef struct object object;
 

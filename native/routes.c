@@ -1,49 +1,38 @@
 /* Finds the real function behind each way into OpenCL, and puts a stub in front of those that a program looks up. */
-#include "shim.h"
+#include "routes.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Sanitizers call dlsym while they start, before instrumented code may run. */
-#define EARLY __attribute__((no_sanitize("address", "thread", "undefined")))
-
-typedef void *lookup(void *module, const char *name);
-__attribute__((used, visibility("hidden"))) lookup *real_dlsym;
-
-EARLY static lookup *find_dlsym(void) {
-  static const char *const versions[] = {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17"};
-  for (int i = 0; i < 3 && !real_dlsym; i++) real_dlsym = dlvsym(RTLD_NEXT, "dlsym", versions[i]);
-  return real_dlsym;
+static int compare_name(const void *name, const void *entry) {
+  return strcmp(name, ((const struct entry_point *)entry)->name);
 }
 
-static int compare_name(const void *name, const void *entry) { return strcmp(name, ((const struct entry_point *)entry)->name); }
-
-static const struct entry_point *entry_named(const char *name) {
+const struct entry_point *entry_named(const char *name) {
   return bsearch(name, entries, entry_count, sizeof *entries, compare_name);
 }
 
-/* The function as a loaded module and its dependencies define it. A module that has it is kept loaded. */
-static void *defined_by(const char *path, const struct entry_point *entry) {
-  void *module = path && *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-  void *found = module ? find_dlsym()(module, entry->name) : NULL;
-  if (found && found != entry->exported) return found;
-  if (module) dlclose(module);
-  return NULL;
-}
-
-static void *defined_near(void *address, const struct entry_point *entry) {
-  Dl_info info;
-  struct link_map *module;
-  return dladdr1(address, &info, (void **)&module, RTLD_DL_LINKMAP) ? defined_by(module->l_name, entry) : NULL;
-}
-
-static void *defined_globally(const struct entry_point *entry) {
-  void *found = find_dlsym()(RTLD_NEXT, entry->name);
-  if (found) defined_near(found, entry); /* to keep it loaded */
+static void *find(void *handle, const struct entry_point *entry, const char *version) {
+  /* Not a tail call, or RTLD_NEXT would not start from the shim. */
+  void *volatile found = lookup_of_libc(version ? DLVSYM : DLSYM)(handle, entry->name, version);
   return found;
 }
+
+/* The function as a loaded module and its dependencies define it. */
+static void *defined_by(const char *path, const struct entry_point *entry, const char *version) {
+  void *handle = path && *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+  void *found = handle ? find(handle, entry, version) : NULL;
+  if (handle) dlclose(handle);
+  return found == entry->exported ? NULL : found;
+}
+
+void *defined_near(void *address, const struct entry_point *entry, const char *version) {
+  struct link_map *module = module_at(address);
+  return module ? defined_by(module->l_name, entry, version) : NULL;
+}
+
+/* Leaves dlerror as a program's own lookup would. */
+void *defined_globally(const struct entry_point *entry, const char *version) { return find(RTLD_NEXT, entry, version); }
 
 struct nth_module {
   int index;
@@ -56,25 +45,67 @@ static int copy_path(struct dl_phdr_info *module, size_t size, void *context) {
   return wanted->index-- ? 0 : !!(wanted->path = strdup(module->dlpi_name));
 }
 
-/* For a caller that is hidden by a tail call. Modules are listed in the order of loading: a loader before its drivers. */
+/* For a caller that a tail call hides. Modules are listed in the order of loading: a loader before its drivers. */
 static void *defined_anywhere(const struct entry_point *entry) {
   for (int index = 0;; index++) {
     struct nth_module module = {index, NULL};
     if (!dl_iterate_phdr(copy_path, &module)) return NULL;
-    void *found = defined_by(module.path, entry);
+    void *found = defined_by(module.path, entry, NULL);
     free(module.path);
     if (found) return found;
   }
+}
+
+/* The code of the libraries that the stubs forward to: loaders, and wrappers such as tracers. */
+static struct code {
+  uintptr_t start, size;
+} behind[4 * ROUTES];
+static unsigned behind_count;
+
+static bool is_behind(void *address) {
+  for (unsigned i = 0; i < PEEK(behind_count) && i < sizeof behind / sizeof *behind; i++) {
+    uintptr_t size = PEEK(behind[i].size); /* written last */
+    if (size && (uintptr_t)address - behind[i].start < size) return true;
+  }
+  return false;
+}
+
+static int note_code(struct dl_phdr_info *module, size_t size, void *function) {
+  (void)size;
+  for (const ElfW(Phdr) *each = module->dlpi_phdr; each < module->dlpi_phdr + module->dlpi_phnum; each++) {
+    uintptr_t start = module->dlpi_addr + each->p_vaddr;
+    if (each->p_type != PT_LOAD || (uintptr_t)function - start >= each->p_memsz) continue;
+    unsigned index = BUMP(behind_count, 1) - 1;
+    if (index < sizeof behind / sizeof *behind) behind[index].start = start, POKE(behind[index].size, each->p_memsz);
+    return true;
+  }
+  return false;
+}
+
+/* Its library stays loaded from now on, since the stubs keep its addresses. */
+void route_leads_to(void *function) {
+  struct link_map *module = function && !is_behind(function) ? module_at(function) : NULL;
+  if (!module || !*module->l_name) return;
+  if (dlopen(module->l_name, RTLD_LAZY | RTLD_NOLOAD)) dl_iterate_phdr(note_code, function);
+}
+
+/* Whether a call that comes during another is a wrapper's, and not a callback's. A wrapper may use objects that the
+ * shim has yet to see. One that hands on the checker's query with a tail call seems to call from the shim. */
+bool route_is_passed_back(void *caller, bool is_query) {
+  __attribute__((visibility("hidden"))) extern const char __ehdr_start[]; /* the shim's code lies before its data */
+  bool is_shim = (uintptr_t)caller >= (uintptr_t)__ehdr_start && (uintptr_t)caller < (uintptr_t)behind;
+  return is_behind(caller) || (is_query && is_shim);
 }
 
 /* What the caller would have been bound to without the shim. Any loader can dispatch any handle, so the first
  * answer serves all callers, except in the calls that list platforms: each loader has its own list. */
 void *route_next(unsigned function, void *caller, bool remember) {
   const struct entry_point *entry = &entries[function];
-  void *found = defined_globally(entry);
+  void *found = defined_globally(entry, NULL);
   if (found) remember = true;
-  if (!found) found = defined_near(caller, entry);
+  if (!found) found = defined_near(caller, entry, NULL);
   if (!found) found = defined_anywhere(entry);
+  route_leads_to(found);
   dlerror();
   if (remember) POKE(next_functions[function], found);
   return found;
@@ -84,16 +115,13 @@ void *route_next(unsigned function, void *caller, bool remember) {
 void *route_beside(unsigned function, void *neighbour) {
   void *found = PEEK(query_functions[function]);
   if (found) return found;
-  found = defined_near(neighbour, &entries[function]);
+  /* An extension function lies in its driver, which could not answer for another's objects. */
+  if (is_behind(neighbour)) found = defined_near(neighbour, &entries[function], NULL);
   if (!found) found = route_next(function, NULL, false);
+  route_leads_to(found);
   dlerror();
   POKE(query_functions[function], found);
   return found;
-}
-
-/* A loader asks each driver for these. */
-static bool is_for_loaders(const char *name) {
-  return !strcmp(name, "clGetPlatformInfo") || !strncmp(name, "clGetExtensionFunctionAddress", 29);
 }
 
 void *route_wrap(const char *name, void *real) {
@@ -103,35 +131,9 @@ void *route_wrap(const char *name, void *real) {
   for (int i = 0; i < ROUTES; i++) {
     void *taken = NULL;
     if (real == entry->routed[i]) return real;
-    if (__atomic_compare_exchange_n(&routes[i], &taken, real, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE) || taken == real)
-      return entry->routed[i];
+    __atomic_compare_exchange_n(&routes[i], &taken, real, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+    if (!taken || taken == real) return entry->routed[i];
   }
   counters_note_loss();
   return real;
-}
-
-/* Both come back in registers. With `handled` false, the real dlsym takes over. */
-struct outcome {
-  void *address;
-  uintptr_t handled;
-};
-
-static struct outcome look_up(void *module, const char *name, void *caller) {
-  const struct entry_point *entry = entry_named(name);
-  if (!entry || (call_in_progress && is_for_loaders(name))) return (struct outcome){NULL, false};
-  void *found = real_dlsym(module, name);
-  if (found != entry->exported) {
-    if (module == RTLD_DEFAULT) return (struct outcome){NULL, false};
-    if (found) defined_near(found, entry), dlerror(); /* to keep it loaded, so that its routes are not used up */
-    return (struct outcome){route_wrap(name, found), true};
-  }
-  /* A program that probes for OpenCL must not find the shim in its place. */
-  if (defined_globally(entry) || defined_near(caller, entry)) return dlerror(), (struct outcome){found, true};
-  return (struct outcome){real_dlsym(RTLD_NEXT, name), true};
-}
-
-EARLY __attribute__((used)) struct outcome intercept_dlsym(void *module, const char *name, void *caller) {
-  find_dlsym();
-  bool is_opencl = name && name[0] == 'c' && name[1] == 'l' && name[2] >= 'A' && name[2] <= 'Z';
-  return is_opencl && module != RTLD_NEXT ? look_up(module, name, caller) : (struct outcome){NULL, false};
 }

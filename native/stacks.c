@@ -111,8 +111,8 @@ struct text {
   size_t room;
 };
 
-static void write_frame(struct text *text, char kind, const char *path, const char *name, size_t place, size_t offset) {
-  size_t size = snprintf(text->end, text->room, "%c%c%s%c%s%c%zu%c%zu", kind, 0, path, 0, name, 0, place, 0, offset) + 1;
+static void write_frame(struct text *text, char kind, const char *path, const char *name, size_t at, size_t offset) {
+  size_t size = snprintf(text->end, text->room, "%c%c%s%c%s%c%zu%c%zu", kind, 0, path, 0, name, 0, at, 0, offset) + 1;
   if (size > text->room) return;
   text->end += size;
   text->room -= size;
@@ -126,10 +126,11 @@ static void write_native_frame(struct text *text, uintptr_t address) {
   Dl_info info;
   struct link_map *module;
   /* The call is one byte back: the return address may be on the next line, or in the next function. */
-  if (!dladdr1((void *)(address - 1), &info, (void **)&module, RTLD_DL_LINKMAP)) return write_frame(text, 'n', "", "", 0, 0);
+  if (!dladdr1((void *)(address - 1), &info, (void **)&module, RTLD_DL_LINKMAP))
+    return write_frame(text, 'n', "", "", 0, 0);
   char *path = realpath(*module->l_name ? module->l_name : "/proc/self/exe", NULL);
-  write_frame(text, 'n', path ? path : info.dli_fname, info.dli_sname ? info.dli_sname : "", address - 1 - module->l_addr,
-              info.dli_sname ? address - (uintptr_t)info.dli_saddr : 0);
+  write_frame(text, 'n', path ? path : info.dli_fname, info.dli_sname ? info.dli_sname : "",
+              address - 1 - module->l_addr, info.dli_sname ? address - (uintptr_t)info.dli_saddr : 0);
   free(path);
 }
 

@@ -24,6 +24,7 @@ HANDLES = {
     "cl_accelerator_intel": "accelerator",
 }
 DETAILS = ("kernel_name", "param_name", "arg_index")
+REPLACED = ("options", "pfn_notify", "user_data")  # the driver may get another value than the program gave
 PER_LOADER = re.compile(r"clGetPlatform|clGetDeviceIDs|clCreateContextFromType|clGetExtensionFunctionAddress")
 
 
@@ -83,6 +84,15 @@ def _declarations(function: Function) -> list[str]:
     return [f"{'void *' if ' *' in each.type else each.type} p{i}" for i, each in enumerate(function.parameters)]
 
 
+def _mark(number: int, function: Function) -> str:
+    """An expression that equals `call_in_progress` for a call that a wrapper library passes back to the shim."""
+    count = len(function.parameters) - (_has_error_code(function) or _lists_handles(function))
+    kept = [index for index, each in enumerate(function.parameters[:count][:5]) if each.name not in REPLACED]
+    own = " + ".join([str(number + 1), *(f"(WORD(p{index}) << {index + 10})" for index in kept)])
+    is_query = int(function.name.endswith("Info"))
+    return f"unlikely(call_in_progress) && route_is_passed_back(caller, {is_query}) ? call_in_progress : {own}"
+
+
 def _general_path(number: int, function: Function) -> str:
     """NAME_through, which takes the real function and the caller after the entry point's own parameters."""
     name, count, result = function.name, len(function.parameters), function.result
@@ -91,7 +101,6 @@ def _general_path(number: int, function: Function) -> str:
     shape = f"{number}, {_subject(function)}, {detail}, {int(is_name)}, {name}_invoke"
     declared = ", ".join([*_declarations(function), "void *real", "void *caller"])
     copies = " ".join(f"call.r[{index}] = WORD(p{index});" for index in range(count))
-    mark = "".join(f" + (WORD(p{index}) << {index + 10})" for index in range(min(5, count - _has_error_code(function))))
     error_code = f"if (p{count - 1}) *(cl_int *)p{count - 1} = call.r[REG_STATUS];" * _has_error_code(function)
     ending = f"return ({result})call.r[{'REG_STATUS' if result == 'cl_int' else 'REG_RESULT'}];" * (result != "void")
     return f"""
@@ -102,7 +111,7 @@ __attribute__((noinline)) static {result} {name}_through({declared}) {{
   call.real = likely(real) ? real : route_next({number}, caller, {int(not PER_LOADER.match(name))});
   call.caller = caller;
   {copies}
-  if (likely(call.real)) forward(&call, &{name}_shape, {number + 1}{mark});
+  if (likely(call.real)) forward(&call, &{name}_shape, {_mark(number, function)});
   else call.r[REG_RESULT] = 0, call.r[REG_STATUS] = (uint32_t)CL_INVALID_OPERATION;
   {error_code}
   {ending}
@@ -137,6 +146,7 @@ def generate_stubs(functions: list[Function]) -> str:
     )
     return f"""#include "flat.h"
 #include "opencl.h"
+#include "routes.h"
 #define CALLER __builtin_return_address(0)
 #define WORD(value) (sizeof(value) == 4 ? (uint32_t)(uintptr_t)(value) : (uint64_t)(value))
 _Static_assert(ROUTES == {ROUTES} && {len(functions)} << 2 < 1 << KEY_STATE_SHIFT, "the tables fit");
