@@ -79,7 +79,7 @@ def main() -> int:
         launches[repr(launch)] = family, launch
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
         program = compile_program("one_launch", Path(folder))
-        trials = list(pool.map(lambda each: _try(program, *each, options), launches.values()))
+        trials = list(pool.map(lambda each: _try(program, each[0], each[1], options), launches.values()))
     _print(trials)
     return any(each.outcome != "ran" and not each.findings for each in trials)
 
