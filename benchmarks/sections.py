@@ -1,6 +1,5 @@
 """What is measured. Each section prints a Markdown table."""
 
-import json
 import shutil
 import statistics
 import sys
@@ -127,13 +126,11 @@ def _until_the_program_starts() -> float:
     return float(_must_run([*CLCHECK, "run", "--allow-no-opencl", "date", "+%s.%N"]).output) - before
 
 
-def _report_lines_a_second(bench: Bench, lines: int = 500_000) -> float:
+def _report_lines_a_second(bench: Bench, lines: int = 600_000) -> float:
     log = bench.folder / "long.jsonl"
     _must_run([*CLCHECK, "run", "--target=apple-intel-mac-cpu", f"--log={log}", *bench.pattern("launch-deep", 1)], 1)
-    finding, *_, summary = map(json.loads, log.read_text().splitlines())
-    with log.open("w") as file:
-        file.writelines(json.dumps(finding | {"id": f"{i % 500:016x}", "pid": i + 1}) + "\n" for i in range(lines))
-        file.write(json.dumps(summary) + "\n")
+    one_run = log.read_text()
+    log.write_text(one_run * (lines // one_run.count("\n")))
     return lines / _must_run([*CLCHECK, "report", str(log)], 1).seconds
 
 
@@ -146,7 +143,10 @@ def commands(bench: Bench) -> None:
     print_head("Command", "")
     for label, wait in waits.items():
         print_row(label, f"{statistics.median(wait() for _ in range(4 * bench.repeats)) * 1000:.0f} ms")
-    print_row("`clcheck report`, 500,000 lines", f"{round(_report_lines_a_second(bench), -3):,.0f} lines/s")
+    print_row(
+        "`clcheck report`, the 600,000 lines of 200,000 runs",
+        f"{round(_report_lines_a_second(bench), -3):,.0f} lines/s",
+    )
 
 
 SECTIONS = {each.__name__: each for each in (calls, programs, strain, memory, commands)}
