@@ -88,13 +88,17 @@ def _check_drivers(chart: Chart, any_platform: bool) -> None:
         chart.add("missing", "no loader lists a platform", GET_DRIVER)
 
 
+def _title(platform: dict[str, Any]) -> str:
+    version = platform["version"].partition("  ")[0]  # PoCL goes on with its build settings
+    return f"{platform['name']} ({version}): {platform.get('device') or 'no device'}"
+
+
 def _routes_by_platform(platforms: dict[str, list[dict[str, Any]]]) -> dict[str, list[tuple[str, str, int]]]:
     """For each platform, the routes to it: a label, a name, and the platform's place in that loader's list."""
     routes: dict[str, list[tuple[str, str, int]]] = {}
     for loader, listed in platforms.items():
         for index, platform in enumerate(listed):
-            device, version = platform.get("device"), platform["version"].partition("  ")[0]
-            own = routes.setdefault(f"{platform['name']} ({version}): {device or 'no device'}", [])
+            device, own = platform.get("device"), routes.setdefault(_title(platform), [])
             if device and loader == "pyopencl":
                 own.append(("pyopencl", "pyopencl", index))
             elif device:
@@ -129,9 +133,13 @@ def main(options: argparse.Namespace) -> int:
     platforms = _check_loaders(chart)
     chart.heading("Drivers")
     _check_drivers(chart, any(platforms.values()))
-    for platform, routes in _routes_by_platform(platforms).items():
-        chart.heading(platform)
+    for title, routes in _routes_by_platform(platforms).items():
+        chart.heading(title)
         _check_routes(chart, routes)
+        for loader, listed in platforms.items():
+            if title not in map(_title, listed):
+                remedy = "with OCL_ICD_DEBUG=7, ocl-icd tells why it skips a driver"
+                chart.add("missing", f"{LOADERS[loader][0]} does not list this platform", remedy)
     caveat = ", apart from what is missing above" if not chart.status and chart.states["missing"] else ""
     chart.heading(f"clcheck: {VERDICTS[chart.status]}{caveat}")
     return chart.status

@@ -16,7 +16,7 @@ from clcheck.hooks.effects import (
 )
 from clcheck.model.call import Call
 from clcheck.model.kernels import Context, Device
-from clcheck.model.objects import BORROWED, REFERENCES, Object
+from clcheck.model.objects import BORROWED, REF, REFERENCES, Object
 from clcheck.model.opencl import CONSTANTS, cl
 from clcheck.model.trace import Query
 from clcheck.model.world import Tag
@@ -25,6 +25,7 @@ from clcheck.targets import QUERIES, make_profile
 
 NAME_VERSION_SIZE = 68  # a cl_name_version: four bytes of version, then the name
 CONTEXTS_TRIED = 4
+ONE_HOLD = 1 << 32  # a record's holds are the upper half of the word that starts with its references
 
 
 def _ask_device(call: Call, handle: int, names: list[str]) -> dict[str, bytes | None]:
@@ -121,16 +122,29 @@ def track_graphics_device(call: Call) -> None:
         call.process.untracked_kinds.add("device")
 
 
+def _is_gone(call: Call, context: Context) -> bool:
+    # Another thread's verdict may still be on its way, with the record that would show its context alive.
+    if not context.was_released:
+        return False
+    found = call.find(context.handle)
+    return found.context is not context or not found.exists
+
+
+def _let_go_sub_devices(call: Call, context: Context) -> None:
+    """A record has one parent and a context has many devices, so the shim cannot do this by itself."""
+    while context.held:
+        device = call.follow(context.held.pop())
+        if device.kind == "device":
+            on_success(call, lib.OP_INCREASE, device.record, -ONE_HOLD, REFERENCES)
+
+
 def _spare_context(call: Call, devices: tuple[Device, ...]) -> Context:
     contexts = call.process.contexts
     for _ in range(min(CONTEXTS_TRIED, len(contexts))):
         contexts.rotate()
         context = contexts[0]
-        # Another thread's verdict may still be on its way, with the record that would show its context alive.
-        if context.devices == devices and context.was_released:
-            found = call.find(context.handle)
-            if found.context is not context or not found.exists:
-                return context
+        if context.devices == devices and _is_gone(call, context):
+            return context
     contexts.append(Context(devices))
     return contexts[-1]
 
@@ -145,12 +159,16 @@ def track_context(call: Call) -> None:
     listed = call.trace.array(call["devices"], int(call["num_devices"])) if "devices" in call else ()
     handles = {*map(int, listed), *as_numbers(call.ask_driver("clGetContextInfo", handle, cl.CONTEXT_DEVICES))}
     devices = tuple(track_device(call, each) for each in sorted(handles))
-    for each in map(call.find, handles):
-        if each.kind == "device" and each.tag.about.parent and not each.field(BORROWED):
-            # The context keeps its sub-devices, and hands them out again in queries.
-            on_success(call, lib.OP_INCREASE, each.record, 1 << 32, REFERENCES)
-            store(call, each.record, {BORROWED: 1})
+    for old in call.process.contexts:
+        if old.held and _is_gone(call, old):
+            _let_go_sub_devices(call, old)
     context = _spare_context(call, devices)
+    for each in map(call.find, handles):
+        if each.kind == "device" and each.tag.about.parent and each.exists:
+            # The context keeps its sub-devices, and hands them out again in queries.
+            on_success(call, lib.OP_INCREASE, each.record, ONE_HOLD, REFERENCES)
+            store(call, each.record, {BORROWED: 1})
+            context.held.append(int(each.field(REF)))
     context.handle, context.was_released = handle, False
     create(call, handle, Tag("context", context), None)
 
@@ -161,3 +179,5 @@ def note_last_release(call: Call) -> None:
     if subject.context and not call.bad_handles and call.trace.field(subject.record, REFERENCES, 4) <= 1:
         call.trace.reusable = False
         subject.context.was_released = True
+        if not subject.has_children:  # or else the next new context sees to it
+            _let_go_sub_devices(call, subject.context)

@@ -28,6 +28,7 @@ BUILD_QUERIES = (cl.KERNEL_WORK_GROUP_SIZE, cl.KERNEL_LOCAL_MEM_SIZE, cl.KERNEL_
 IMAGE_TYPES = ("image1d", "image1d_array", "image1d_buffer", "image2d", "image2d_array", "image3d")
 REMEDIES = {
     "binary": "delete the cached binary, so that it is built from source under clcheck",
+    "built-in program": "only its driver can tell",
     "IL": "run the kernel from OpenCL C source, or keep the argument metadata in the IL",
 }
 
@@ -104,6 +105,13 @@ def _builds(call: Call, kernel: int) -> tuple[tuple[Build, ...], tuple[int, ...]
     return tuple(builds), required
 
 
+def _lack_of_information(program: Program) -> str:
+    if program.readers or program.origin == "source":
+        return "neither the driver nor its source gives argument information; simplify its declaration"
+    origin = "binary" if program.origin == "link" else program.origin
+    return f"its {origin} has no argument information; {REMEDIES[origin]}"
+
+
 def describe_function(call: Call, kernel: int, program: Program) -> KernelFunction:
     """`kernel` is a new kernel object, so its local memory does not include arguments yet."""
     query = call.trace.thread.query
@@ -125,10 +133,7 @@ def describe_function(call: Call, kernel: int, program: Program) -> KernelFuncti
         if len(info.kernels.get(name, ())) == count and count and (all(declared) or name not in info.doubtful):
             declared = [_merge(*pair) for pair in zip(declared, info.kernels[name], strict=True)]
     if not all(declared):
-        remedy = REMEDIES.get(program.origin, "simplify its declaration, or use a driver for OpenCL 1.2 or later")
-        call.world.note_unchecked(
-            f"the arguments of kernel {name!r}: its {program.origin} has no argument information; {remedy}"
-        )
+        call.world.note_unchecked(f"the arguments of kernel {name!r}: {_lack_of_information(program)}")
     tables = [each for info in sources for each in info.constants if each.size and name in each.kernels]
     shape = Shape(
         tuple(map(_parameter, declared)),

@@ -1,9 +1,11 @@
 """Tracks programs, and has the driver keep argument information without the program noticing."""
 
 import os
+import re
 import struct
 
 from clcheck._shim import lib
+from clcheck.hooks.binaries import program_from_binaries, remember_binaries
 from clcheck.hooks.effects import after, before, create, follow_up, result
 from clcheck.model.building import BuildProgram
 from clcheck.model.call import LONGEST_LIST, Call
@@ -67,9 +69,30 @@ def track_new_program(call: Call) -> None:
         return
     if call.name.endswith("Source"):
         program = Program("source", _read_source(call))
+    elif call.name.endswith("Binary"):
+        program = program_from_binaries(call)
+    elif call.name.endswith("BuiltInKernels"):
+        program = Program("built-in program", built=True)
     else:
-        program = Program("IL" if "IL" in call.name else "binary", built=call.name.endswith("Kernels"))
+        program = Program("IL")
     track_program(call, result(call), program, Tag("program", call.context))
+
+
+def _gets_binaries(call: Call) -> bool:
+    return call["param_name"] == cl.PROGRAM_BINARIES and not call.bad_handles and bool(call["param_value"])
+
+
+@before("clGetProgramInfo")
+def await_binaries(call: Call) -> None:
+    if _gets_binaries(call):
+        follow_up(call)
+
+
+@after("clGetProgramInfo")
+def track_binaries(call: Call) -> None:
+    if not call.status and _gets_binaries(call):
+        call.trace.reusable = False
+        remember_binaries(call)
 
 
 @before(BuildProgram.functions)
@@ -122,6 +145,8 @@ def finish_build(call: BuildProgram) -> None:
             program.built = False
         elif call.status:  # refused outright, so the earlier build stands
             vars(program).update(vars(old))
+        elif program.may_define_constants and re.search(r"#\s*include", program.source or ""):
+            program.read()  # a generated header may be gone, or changed, by the time that a kernel is made
 
 
 def adopt_linked_program(call: Call) -> bool:

@@ -55,12 +55,16 @@ class BuildProgram(Call):
                 may_define_constants=any(each.may_define_constants for each in inputs),
             )
         old = self.objects["program"].program
-        new = replace(old, options=self.options, non_uniform=UNIFORM not in words, functions={})
+        devices = old.devices.union(self.built_for)
+        new = replace(old, options=self.options, devices=devices, non_uniform=UNIFORM not in words, functions={})
+        # A build for some devices leaves those for the others as they were.
+        is_mixed = old.options != self.options and bool(devices.difference(self.built_for))
         if old.origin == "source":
             standard = ["", *re.findall(r"-cl-std=(\S+)", self.options)][-1].upper()
             new.non_uniform &= standard.startswith(("CL2", "CL3", "CLC++"))
+        new.non_uniform |= is_mixed and old.non_uniform
         if old.source is not None:
-            new.readers = (self._reader(old.source),)
+            new.readers = (self._reader(old.source, {old.options, self.options} if is_mixed else {self.options}),)
             new.may_define_constants = may_define_constants(old.source, self.options)
         return new
 
@@ -73,15 +77,15 @@ class BuildProgram(Call):
             if each.kind == "program"
         }
 
-    def _reader(self, source: str) -> Callable[[], SourceInfo | None]:
+    def _reader(self, source: str, options: set[str]) -> Callable[[], SourceInfo | None]:
         """Reads the source when a rule first needs it, as the compiler of each device would."""
-        options, headers, world, cwd = self.options, self._headers(), self.world, self.trace.thread.directory()
-        compilers = {device.compiler for device in self.built_for}
+        headers, world, cwd = self._headers(), self.world, self.trace.thread.directory()
+        compilers = {(each, device.compiler) for each in options for device in self.built_for}
 
         @cache
         def read() -> SourceInfo | None:
             try:
-                first, *others = [read_source(source, options, each, cwd=cwd, headers=headers) for each in compilers]
+                first, *others = [read_source(source, *each, cwd=cwd, headers=headers) for each in compilers]
                 if any(other != first for other in others):
                     raise SourceError("it means different things on the devices that it was built for")
             except SourceError as error:

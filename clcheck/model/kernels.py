@@ -28,6 +28,7 @@ class Context:
     devices: tuple[Device, ...]
     handle: int = 0
     was_released: bool = False
+    held: list[int] = field(default_factory=list)  # the refs of the sub-devices that it keeps alive
 
 
 class Parameter(NamedTuple):
@@ -74,10 +75,11 @@ class KernelFunction(NamedTuple):
 class Program:
     """One build of a program; the next build gets a new one."""
 
-    origin: str = "binary"  # or source, link
+    origin: str = "binary"  # or source, link, IL, built-in program
     source: str | None = None
     options: str = ""
     built: bool = False
+    devices: frozenset[Device] = frozenset()  # of this build, and of earlier ones that it leaves standing
     has_added_option: bool = False
     non_uniform: bool = True
     # Each gives what one translation unit's source says, or None if it cannot be read.

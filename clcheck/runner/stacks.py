@@ -3,6 +3,7 @@
 import os
 import re
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from clcheck.runner.symbols import Modules
@@ -12,6 +13,8 @@ SITE_FRAMES = 4
 HASHED_FRAMES = 12  # as in native/stacks.c: a clearance knows nothing of deeper ones
 
 INTERPRETER = re.compile(r"/(lib)?python[\d.]*[a-z]*(\.so[^/]*)?$")
+INTERPRETER_FUNCTION = re.compile(r"_?Py(Eval|Object|CFunction|Vectorcall)_")  # of one that is linked into its host
+LIBC = re.compile(r"/(libc|libpthread|ld-linux)[-.][^/]*$")
 LIBRARY_MODULE = re.compile(
     r"/(libc|libpthread|libstdc\+\+|libgomp|libffi|ld-linux|lib[at]san|libjvm|libjli|libpocl|libOpenCL|_ctypes|_cffi_backend)"
     r"[-.][^/]*$|/pyopencl/"
@@ -35,7 +38,7 @@ class Frame(NamedTuple):
     @property
     def lasting_name(self) -> tuple[str, str]:
         """What is left on another machine, and after edits that only move lines."""
-        function = re.sub(r"( \[clone .*|\.(constprop|isra|part|cold).*)", "", self.function or "")
+        function = re.sub(r"\.(constprop|isra|part|cold|lto_priv|llvm).*", "", self.function or "")
         return function, os.path.basename(self.file or self.module or "").partition(".so")[0]
 
 
@@ -43,13 +46,25 @@ def as_records(frames: list[Frame]) -> list[dict[str, Any]]:
     return [{name: value for name, value in frame._asdict().items() if value is not False} for frame in frames]
 
 
+def _is_interpreter(frame: RawFrame) -> bool:
+    return bool(INTERPRETER.search(frame.path) or INTERPRETER_FUNCTION.match(frame.name))
+
+
+def _without_start_up(frames: list[RawFrame]) -> list[RawFrame]:
+    """Drops what calls main or a thread's function. That takes no symbols but libc's."""
+    end = next((index for index, each in enumerate(frames) if each.name == "__libc_start_main"), len(frames))
+    while end > 1 and LIBC.search(frames[end - 1].path):
+        end -= 1
+    return frames[: max(end, 1)]
+
+
 class Stack:
     def __init__(self, raw: list[RawFrame], modules: Modules) -> None:
         self._modules = modules
         native, python = [each for each in raw if not each.is_python], [each for each in raw if each.is_python]
         if python:  # the interpreter's own frames say nothing that the Python ones do not
-            stop = next((i for i, each in enumerate(native) if INTERPRETER.search(each.path)), len(native))
-            native = native[:stop]
+            native = list(takewhile(lambda each: not _is_interpreter(each), native))
+        native = _without_start_up(native)
         self._python = [
             Frame(e.name, os.path.normpath(e.path), e.place, None, None, bool(LIBRARY_FILE.search(e.path)))
             for e in python
@@ -70,15 +85,11 @@ class Stack:
                 return [Frame(*each, raw.path, None, bool(LIBRARY_FILE.search(each.file))) for each in lines]
             symbol = module.symbol_at(raw.place) or symbol
         name, offset = symbol or (None, raw.place)
-        return [Frame(name, None, None, raw.path, offset, is_library or name == "_start")]
+        return [Frame(name, None, None, raw.path, offset, is_library)]
 
     @cached_property
     def frames(self) -> list[Frame]:
-        frames = self._hashed + self._resolve(self._deeper) + self._python
-        last = next(
-            (index for index, each in enumerate(frames) if each.function == "main" and each.module), len(frames)
-        )
-        return frames[: last + 1]
+        return self._hashed + self._resolve(self._deeper) + self._python
 
     @cached_property
     def own(self) -> list[Frame]:

@@ -8,6 +8,9 @@ import subprocess
 from functools import cached_property
 from typing import NamedTuple
 
+from clcheck.runner.line_tables import LineTables
+from clcheck.runner.names import short_name
+
 MOST_OPEN = 16
 # Nothing is preloaded into the tools, and they fetch nothing over the network.
 ENVIRONMENT = {"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C"}
@@ -24,6 +27,7 @@ class Module:
         self.path = path
         self.tool: subprocess.Popen[bytes] | None = None
         self._lines: dict[int, list[Line]] = {}
+        self._tables = LineTables(path)
 
     def _ask(self, address: int) -> list[str]:
         if not self.tool:
@@ -47,24 +51,29 @@ class Module:
                 answer = self._ask(address)
                 for function, place in zip(answer[::2], answer[1::2], strict=False):
                     if match := re.fullmatch(r"(.+):([1-9]\d*)(?: \(discriminator \d+\))?", place):
-                        lines.append(Line(function, os.path.normpath(match[1]), int(match[2])))
+                        lines.append(Line(short_name(function), os.path.normpath(match[1]), int(match[2])))
+            if lines:
+                lines[0] = lines[0]._replace(file=self._tables.true_file(address, lines[0].file))
         return self._lines[address]
 
-    @cached_property
-    def _symbols(self) -> list[tuple[int, int, str]]:
-        command = ["nm", "--defined-only", "--print-size", "--demangle", self.path]
+    def _list_symbols(self, *options: str) -> list[tuple[int, int, str]]:
+        command = ["nm", "--defined-only", "--print-size", "--demangle", *options, self.path]
         try:
             listing = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, env=ENVIRONMENT).stdout
         except OSError:
             return []
-        rows = re.findall(r"^(\w+) (\w+) [tTwW] (.+)$", os.fsdecode(listing), re.MULTILINE)
+        rows = re.findall(r"^(\w+) (\w+) [tTwW] ([^@\n]+)", os.fsdecode(listing), re.MULTILINE)
         return sorted((int(start, 16), int(size, 16), name) for start, size, name in rows)
 
+    @cached_property
+    def _symbols(self) -> list[tuple[int, int, str]]:
+        return self._list_symbols() or self._list_symbols("--dynamic")
+
     def symbol_at(self, address: int) -> tuple[str, int] | None:
-        """With the offset into it."""
+        """With the offset of the return address, which follows `address`."""
         index = bisect.bisect(self._symbols, (address + 1,))
         start, size, name = self._symbols[index - 1] if index else (0, 0, "")
-        return (name, address - start) if address < start + size else None
+        return (short_name(name), address + 1 - start) if address < start + size else None
 
     def close(self) -> None:
         if self.tool:
