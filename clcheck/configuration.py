@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 import sys
 
 from clcheck.errors import UsageError, suggestion
@@ -23,23 +24,39 @@ def _read(path: str) -> bytes:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
 
 
+def _is_for_us(path: str) -> bool:
+    """A configuration can load plugins, so another user's file in a directory such as /tmp is passed over."""
+    if not os.path.isfile(path):
+        return False
+    return not os.stat(os.path.dirname(path)).st_mode & stat.S_ISVTX or os.stat(path).st_uid == os.geteuid()
+
+
+def _has_section(path: str) -> bool:
+    """Looking for the words first spares most projects the import of a TOML parser."""
+    words = rb"(?m)^[^#=\w]*tool[^\w\n]+clcheck\b|^\s*clcheck\s*(\.|=\s*\{)"
+    return os.access(path, os.R_OK) and bool(re.search(words, _read(path)))
+
+
 def nearest_configuration(folder: str) -> str | None:
     """Upwards from `folder`, as far as the root of its repository."""
     while True:
         own, shared = os.path.join(folder, "clcheck.toml"), os.path.join(folder, "pyproject.toml")
-        if os.path.isfile(own):
+        if _is_for_us(own):
             return own
-        # Looking for the words first spares most projects the import of a TOML parser.
-        if os.access(shared, os.R_OK) and re.search(rb"tool\W+clcheck|^\s*clcheck\s*[.=]", _read(shared), re.MULTILINE):
+        if _is_for_us(shared) and _has_section(shared):
             return shared
         if os.path.exists(os.path.join(folder, ".git")) or folder == os.path.dirname(folder):
             return None
         folder = os.path.dirname(folder)
 
 
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and bool(value) and "\0" not in value
+
+
 class _Reader:
     def __init__(self, settings: Settings, path: str, text: str) -> None:
-        self.settings, self.path, self.lines = settings, path, text.splitlines()
+        self.settings, self.path, self.lines = settings, path, text.split("\n")
 
     def place(self, word: object) -> str:
         """TOML parsers keep no positions, so this is the first line of clcheck's part that has the word."""
@@ -63,18 +80,18 @@ class _Reader:
 
     def strings(self, key: str, value: object) -> list[str]:
         values = value if isinstance(value, list) else [value]
-        self.need(all(isinstance(each, str) and each for each in values), key, "a list of strings")
-        return values
+        self.need(all(map(_is_text, values)), key, "a list of strings")
+        return list(map(str, values))
 
     def ignore(self, entry: object) -> None:
-        table = entry if isinstance(entry, dict) else {"rule": entry}
+        table: dict[str, str] = entry if isinstance(entry, dict) else {"rule": entry} if isinstance(entry, str) else {}
         for key, value in table.items():
-            self.need(isinstance(value, str) and bool(value), self.one_of(key, IGNORE_KEYS, "key"), "a string")
+            self.need(_is_text(value), self.one_of(key, IGNORE_KEYS, "key"), "a string that is not empty")
         table.pop("reason", None)
         self.need(bool(table), "ignore", "a list of rule names, or of tables with a rule, kernel, module or file")
         if "rule" in table:
             self.settings.rule_places[table["rule"]] = self.place(table["rule"])
-        self.settings.ignores.append(table)
+        self.settings.ignores.append(table | {"root": os.path.realpath(self.beside("."))})
 
     def take(self, spelling: str, value: object) -> None:
         settings, key = self.settings, spelling.replace("_", "-")
@@ -90,7 +107,7 @@ class _Reader:
         elif key == "plugins":
             settings.plugins += map(self.beside, self.strings(key, value))
         elif key == "baseline":
-            self.need(isinstance(value, str), key, "a string")
+            self.need(_is_text(value), key, "the name of a file")
             settings.baseline = self.beside(str(value))
         elif key == "ignore":
             for entry in value if isinstance(value, list) else [value]:
@@ -98,12 +115,16 @@ class _Reader:
         else:
             self.need(isinstance(value, dict), key, "a table of rule names and levels")
             for name, level in value.items() if isinstance(value, dict) else ():
+                self.need(not re.search(r"[*?[]", name), name, "a rule's whole name; only ignores take patterns")
                 settings.levels[name] = self.one_of(level, LEVELS, "level")
                 settings.rule_places[name] = self.place(name)
 
 
 def read_configuration(settings: Settings, path: str | None) -> None:
-    path = path or nearest_configuration(os.getcwd())
+    try:
+        path = path or nearest_configuration(os.getcwd())
+    except FileNotFoundError:
+        raise UsageError("the working directory no longer exists") from None
     if not path:
         return
     import json
@@ -119,12 +140,19 @@ def read_configuration(settings: Settings, path: str | None) -> None:
     try:
         text = data.decode(json.detect_encoding(data))
         table = tomllib.loads(text)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise UsageError(f"{path} is not valid TOML: {error}") from None
     reader = _Reader(settings, path, text)
-    if "tool" in table or os.path.basename(path) == "pyproject.toml":
-        reader.need(isinstance(table.get("tool", {}), dict), "tool", "a table")
-        table = table.get("tool", {}).get("clcheck", {})
-        reader.need(isinstance(table, dict), "clcheck", "a table")
+    tools = table.pop("tool", {})
+    reader.need(isinstance(tools, dict), "tool", "a table")
+    section = tools.get("clcheck", {})
+    reader.need(isinstance(section, dict), "clcheck", "a table")
+    if os.path.basename(path) == "pyproject.toml":
+        table = section
+    else:  # a section that is copied from a pyproject.toml works as it is
+        for name in tools:
+            reader.one_of(name, ("clcheck",), "tool")
+        reader.need(not (table and section), next(iter(table), ""), "in [tool.clcheck], like the other keys")
+        table = table or section
     for key, value in table.items():
         reader.take(key, value)

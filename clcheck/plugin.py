@@ -33,7 +33,13 @@ __all__ = [
     "Transfer",
     "Unmap",
     "cl",
+    "every_call",
     "over",
     "rule",
     "shown",
 ]
+
+
+def every_call(call: Call) -> None:
+    """For a rule that keeps state: later calls like this one come to the rules too, in place of the fast path."""
+    call.trace.reusable = False

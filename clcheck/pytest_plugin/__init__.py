@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Generator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import pytest
 
@@ -29,11 +30,11 @@ MARKERS = (
     "clcheck_expect(rule, ...): with --clcheck, the test must break each of these rules, and does not fail for it",
     "clcheck_ignore(rule, ...): with --clcheck, these rules do not fail the test",
 )
-RUNS_NO_TESTS = ("help", "version", "markers", "collectonly", "showfixtures", "show_fixtures_per_test", "setupplan")
+RUNS_NO_TESTS = "help version markers collectonly showfixtures show_fixtures_per_test setupplan cacheshow"
 CHECKING = "clcheck-checking"  # the name of the plugin object that does the work
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
     add = parser.getgroup("clcheck", "OpenCL API checks").addoption
     add("--clcheck", action="store_true", default=None, help="fail the tests that misuse OpenCL")
     add("--no-clcheck", action="store_false", default=None, dest="clcheck", help="do not, whatever else asks for it")
@@ -41,6 +42,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         kind: dict[str, Any] = {"action": "append", "metavar": metavar} if metavar else {"action": "store_true"}
         add(f"--clcheck-{name}", help=summary, **kind)
     parser.addini("clcheck", "as if --clcheck were given", type="bool", default=False)
+    # All that is done before the restart is done twice, so the plainest request does not wait for other plugins.
+    if "--clcheck" in sys.argv and not pluginmanager.has_plugin("capturemanager"):
+        from clcheck.pytest_plugin.restart import all_arguments, restart_if_possible
+
+        config = cast(pytest.Config, pluginmanager.get_plugin("pytestconfig"))
+        options = parser.parse_known_args(all_arguments(config))
+        if _is_asked_for(config, options):
+            restart_if_possible(config, _run_options(options))
 
 
 def _run_options(options: object) -> list[str]:
@@ -51,18 +60,24 @@ def _run_options(options: object) -> list[str]:
     return words
 
 
-def _start(config: pytest.Config, options: object, *, can_restart: bool) -> None:
+def _is_asked_for(config: pytest.Config, options: object) -> bool:
     asked = getattr(options, "clcheck", None)
     if asked is None:
         try:
             asked = config.getini("clcheck") or _run_options(options)
         except (ValueError, TypeError) as error:
             raise pytest.UsageError(f"the ini option clcheck must be true or false: {error}") from None
-    if not asked or any(getattr(options, each, None) for each in (*RUNS_NO_TESTS, "cacheshow")):
-        return
-    from clcheck.pytest_plugin.restart import get_under_clcheck
+    return bool(asked) and not any(getattr(options, each, None) for each in RUNS_NO_TESTS.split())
 
-    get_under_clcheck(config, _run_options(options), can_restart=can_restart)
+
+def _start(config: pytest.Config, options: object, *, can_restart: bool) -> None:
+    if not _is_asked_for(config, options):
+        return
+    from clcheck.pytest_plugin.restart import insist_on_checker, restart_if_possible
+
+    if can_restart:
+        restart_if_possible(config, _run_options(options))
+    insist_on_checker(_run_options(options))
     from clcheck.pytest_plugin.checking import Checking
 
     config.pluginmanager.register(Checking(config), CHECKING)

@@ -1,6 +1,7 @@
 """Replaces pytest by `clcheck run pytest`: a library can only be preloaded when a process starts."""
 
 import os
+import shlex
 import sys
 
 import pytest
@@ -8,8 +9,20 @@ import pytest
 from clcheck.configuration import nearest_configuration
 from clcheck.launcher import launcher
 
-RESTARTED = "CLCHECK_RESTARTED"
+RESTARTED = "CLCHECK_RESTARTED"  # or a failed preload would restart pytest for ever
 OPTIONS = "CLCHECK_PYTEST_OPTIONS"  # those that the checker has been given; xdist's workers inherit it
+
+
+def all_arguments(config: pytest.Config) -> list[str]:
+    return [*config.getini("addopts"), *shlex.split(os.environ.get("PYTEST_ADDOPTS", "")), *sys.argv[1:]]
+
+
+def _is_checked() -> bool:
+    if "CLCHECK_CHANNEL" not in os.environ:  # spares the usual restart the imports
+        return False
+    from clcheck.testing import is_checked
+
+    return is_checked()
 
 
 def _is_command_line(config: pytest.Config) -> bool:
@@ -31,20 +44,19 @@ def _restart(config: pytest.Config, options: list[str]) -> None:
     os.execve(command[0], command, environment)
 
 
-def get_under_clcheck(config: pytest.Config, options: list[str], *, can_restart: bool) -> None:
+def restart_if_possible(config: pytest.Config, options: list[str]) -> None:
+    if RESTARTED in os.environ or not _is_command_line(config):
+        return
+    if os.environ.get("CLCHECK_SCOPE") or not _is_checked():  # a session within a test gets a checker of its own
+        _restart(config, options)
+
+
+def insist_on_checker(options: list[str]) -> None:
     """Returns only in a process that is checked as `options` say."""
     was_restarted = os.environ.pop(RESTARTED, None)
-    can_restart = can_restart and not was_restarted and _is_command_line(config)
-    # A session that a checked test has started gets a checker of its own.
-    if can_restart and ("CLCHECK_CHANNEL" not in os.environ or os.environ.get("CLCHECK_SCOPE")):
-        _restart(config, options)
-    from clcheck.testing import is_checked
-
-    if not is_checked():
-        if can_restart:
-            _restart(config, options)
-        if was_restarted:
-            raise pytest.UsageError(f"clcheck could not be preloaded into {sys.executable}; try 'clcheck doctor'")
+    if was_restarted and not _is_checked():
+        raise pytest.UsageError(f"clcheck could not be preloaded into {sys.executable}; try 'clcheck doctor'")
+    if not _is_checked():
         raise pytest.UsageError(
             "clcheck has to be in place before OpenCL is loaded, and it is too late for that in this process, which "
             "calls pytest.main(), is a remote worker, or asked for clcheck in a conftest.py. Start it with "

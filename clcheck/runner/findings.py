@@ -50,7 +50,7 @@ def _identity(call: Call, rule: Rule, problem: Problem) -> Record:
         "call": call.name,
         "kernel": call.kernel.name if call.kernel else None,
         "arg": argument.name if isinstance(argument, Argument) else argument,
-        "arg_index": call["arg_index"] if "arg_index" in call else index,
+        "arg_index": call["arg_index"] if "arg_index" in call else index,  # noqa: SIM401 - a Call is no dict
     }
 
 

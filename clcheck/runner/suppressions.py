@@ -1,5 +1,6 @@
 """Decides which findings the user has accepted, and remembers which suppressions were needed."""
 
+import os
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
@@ -9,34 +10,41 @@ from clcheck.runner.stacks import Frame
 MOST_NAMED = 10
 
 
-def _path_matches(path: str | None, pattern: str) -> bool:
-    """A pattern may name the end of a path, or a directory in it."""
-    pattern = pattern.removeprefix("./").rstrip("/")
-    return bool(path) and any(
-        fnmatchcase(path or "", each) for each in (pattern, f"*/{pattern}", f"*/{pattern}/*", f"{pattern}/*")
-    )
+def _path_matches(path: str | None, pattern: str, root: str) -> bool:
+    """A pattern may name the end of a path, or a directory in it; but not one above the project, such as ~/src."""
+    if not path:
+        return False
+    if not os.path.isabs(pattern) and (real := os.path.realpath(path)).startswith(f"{root}/"):
+        path = real.removeprefix(f"{root}/")
+    starts = ("",) if pattern.startswith("./") else ("", "*/")
+    return any(fnmatchcase(path, start + os.path.normpath(pattern) + end) for start in starts for end in ("", "/*"))
+
+
+def _conditions(ignore: Mapping[str, str]) -> dict[str, str]:
+    return {key: pattern for key, pattern in ignore.items() if key != "root"}
 
 
 def _matches(ignore: Mapping[str, str], identity: Mapping[str, Any], frames: Sequence[Frame]) -> bool:
-    for key, pattern in ignore.items():
+    root = ignore.get("root", "")
+    for key, pattern in _conditions(ignore).items():
         if key in ("rule", "kernel"):
             holds = identity.get(key) is not None and fnmatchcase(identity[key], pattern)
         else:  # only the innermost frame that has one: code that merely calls the faulty code is not its owner
             path = next(filter(None, (getattr(each, key) for each in frames)), None)
-            holds = _path_matches(path, pattern) or (key == "module" and _is_in_module(frames, pattern))
+            holds = _path_matches(path, pattern, root) or (key == "module" and _is_in_module(frames, pattern, root))
         if not holds:
             return False
     return True
 
 
-def _is_in_module(frames: Sequence[Frame], pattern: str) -> bool:
+def _is_in_module(frames: Sequence[Frame], pattern: str, root: str) -> bool:
     """Also by a library's name without its version, and by a Python module's dotted name."""
     if not frames:
         return False
     if frames[0].module:
-        return _path_matches(frames[0].module, f"{pattern}.*")
+        return _path_matches(frames[0].module, f"{pattern}.*", root)
     folder = pattern.replace(".", "/")
-    return _path_matches(frames[0].file, folder) or _path_matches(frames[0].file, f"{folder}.py")
+    return any(_path_matches(frames[0].file, each, root) for each in (folder, f"{folder}.py"))
 
 
 class Suppressions:
@@ -54,7 +62,7 @@ class Suppressions:
 
     def unused(self) -> list[str]:
         ignores = [
-            "ignore " + ", ".join(f"{key} {pattern}" for key, pattern in each.items())
+            "ignore " + ", ".join(f"{key} {pattern}" for key, pattern in _conditions(each).items())
             for index, each in enumerate(self.ignores)
             if index not in self._used_ignores
         ]

@@ -43,7 +43,7 @@ class Finding:
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> "Finding":
-        return cls(**_fields_of(cls, record) | {"record": record})
+        return cls(**_fields_of(cls, {**record, "record": record}))
 
     @property
     def stack(self) -> list[Frame]:
