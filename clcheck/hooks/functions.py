@@ -5,7 +5,7 @@ from clcheck.model.call import Call
 from clcheck.model.kernels import Build, KernelFunction, Parameter, Program, Shape
 from clcheck.model.opencl import HANDLE_SIZE, cl
 from clcheck.model.trace import Query
-from clcheck.signatures import SourceParameter, builtin_size
+from clcheck.signatures import SourceInfo, SourceParameter, builtin_size
 
 ADDRESSES = {
     cl.KERNEL_ARG_ADDRESS_GLOBAL: "global",
@@ -54,8 +54,12 @@ def _from_driver(answers: list[bytes | None], address_bits: int) -> SourceParame
     return SourceParameter(as_text(name), address, kind, type_name, type_name, access, const, by_value, None, size)
 
 
+def _is_constant(declared: SourceParameter | None) -> bool:
+    return declared is not None and declared.address == "constant"
+
+
 def _needs_source(declared: SourceParameter | None) -> bool:
-    return not declared or declared.address == "constant" or (declared.kind == "value" and declared.size is None)
+    return not declared or _is_constant(declared) or (declared.kind == "value" and declared.size is None)
 
 
 def _merge(driver: SourceParameter | None, source: SourceParameter) -> SourceParameter:
@@ -112,6 +116,17 @@ def _lack_of_information(program: Program) -> str:
     return f"its {origin} has no argument information; {REMEDIES[origin]}"
 
 
+def _note_gaps_in_source(call: Call, name: str, sources: list[SourceInfo], may_use_constants: bool) -> None:
+    """A source that can be read may still leave out a declaration, or a size."""
+    if sources and may_use_constants and not any(name in info.kernels for info in sources):
+        call.world.note_unchecked(
+            f"struct sizes and program-scope __constant data of kernel {name!r}: its declaration cannot be read"
+        )
+    for table in (each for info in sources for each in info.constants if each.size is None):
+        if name in table.kernels or not table.kernels:
+            call.world.note_unchecked(f"the size of __constant {table.name!r}, which only the device's compiler knows")
+
+
 def describe_function(call: Call, kernel: int, program: Program) -> KernelFunction:
     """`kernel` is a new kernel object, so its local memory does not include arguments yet."""
     query = call.trace.thread.query
@@ -134,6 +149,7 @@ def describe_function(call: Call, kernel: int, program: Program) -> KernelFuncti
             declared = [_merge(*pair) for pair in zip(declared, info.kernels[name], strict=True)]
     if not all(declared):
         call.world.note_unchecked(f"the arguments of kernel {name!r}: {_lack_of_information(program)}")
+    _note_gaps_in_source(call, name, sources, program.may_define_constants or any(map(_is_constant, declared)))
     tables = [each for info in sources for each in info.constants if each.size and name in each.kernels]
     shape = Shape(
         tuple(map(_parameter, declared)),

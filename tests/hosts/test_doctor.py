@@ -76,3 +76,9 @@ def test_a_driver_that_cannot_build_is_told_from_a_fault_of_clcheck(tmp_path):
     assert status == 1
     cause = "the driver cannot run a kernel, even without clcheck (clBuildProgram returned -3)"
     assert f"linked: {cause}" in lines(output, "FAILED")
+
+
+def test_the_extension_route(tmp_path, newer_driver):
+    status, output = doctor(tmp_path)
+    assert status == 0, output
+    assert any(line.startswith("extension pointer") for line in lines(output, "ok"))
