@@ -59,10 +59,11 @@ class _Reader:
         self.settings, self.path, self.lines = settings, path, text.split("\n")
 
     def place(self, word: object) -> str:
-        """TOML parsers keep no positions, so this is the first line of clcheck's part that has the word."""
+        """TOML parsers keep no positions, so this is the first line with the word, looking at clcheck's part first."""
         start = next((number for number, line in enumerate(self.lines) if re.match(r"\s*\[+tool\W+clcheck", line)), 0)
         pattern = re.compile(rf"^[^#]*(?<![\w-]){re.escape(str(word))}(?![\w-])")
-        numbers = (number + 1 for number in range(start, len(self.lines)) if pattern.search(self.lines[number]))
+        order = (*range(start, len(self.lines)), *range(start))
+        numbers = (number + 1 for number in order if pattern.search(self.lines[number]))
         return ":".join(map(str, filter(None, (self.path, next(numbers, 0)))))
 
     def need(self, holds: bool, key: str, what: str) -> None:
@@ -97,6 +98,7 @@ class _Reader:
         settings, key = self.settings, spelling.replace("_", "-")
         self.one_of(key if key in KEYS else spelling, KEYS, "key")
         if key in CHOICES:
+            self.need(isinstance(value, str), spelling, f"one of {', '.join(CHOICES[key])}")
             setattr(settings, key.replace("-", "_"), self.one_of(value, CHOICES[key], f"value of {key}"))
         elif key in SWITCHES:
             self.need(isinstance(value, bool), spelling, "true or false")
@@ -116,6 +118,7 @@ class _Reader:
             self.need(isinstance(value, dict), key, "a table of rule names and levels")
             for name, level in value.items() if isinstance(value, dict) else ():
                 self.need(not re.search(r"[*?[]", name), name, "a rule's whole name; only ignores take patterns")
+                self.need(isinstance(level, str), name, f"one of {', '.join(LEVELS)}")
                 settings.levels[name] = self.one_of(level, LEVELS, "level")
                 settings.rule_places[name] = self.place(name)
 

@@ -40,11 +40,10 @@ class Scopes:
         atexit.register(self.show_rest)
 
     def find(self, token: str, pid: int) -> Scope:
-        if not token:  # a test may have emptied its environment
-            own = [each for each in self._waiting if each.pid == pid]
-            if own:
-                return own[-1]
-        return self._by_token.setdefault(token, Scope(token))
+        named = self._by_token.setdefault(token, Scope(token))
+        # A test that empties its environment is left with no token, or with the one that its process inherited.
+        own = [each for each in self._waiting if each.pid == pid and (not token or named in each.lineage())]
+        return own[-1] if own else named
 
     def _recipients(self, scope: Scope) -> Iterator[Scope]:
         """A process may outlive the scope that it inherited. Its findings then go to the enclosing one."""
