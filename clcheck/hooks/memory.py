@@ -49,13 +49,13 @@ def track_sub_buffer(call: CreateSubBuffer) -> None:
 
 @before("clCreateImage.*")
 def track_image(call: CreateImage) -> None:
-    image, flags, parent = call.image, call["flags"], call.subject
+    image, parent, fields = call.image, call.subject, {FLAGS: call["flags"]}
     if image.memory:
         parent = call.find(image.memory)
-        flags = _inherited_flags(flags, parent)
+        fields = {FLAGS: _inherited_flags(call["flags"], parent), ROOT: parent.field(REF)}
     tag = Tag("memory", call.context, image.type if image.type and image.type.startswith("image") else "image")
     words = _image_words(image, call.element_size, call.format[0] << 32 | call.format[1])
-    store_extra(call, create(call, result(call), tag, parent, {FLAGS: flags}), words)
+    store_extra(call, create(call, result(call), tag, parent, fields), words)
 
 
 @before(FOREIGN)
@@ -99,11 +99,14 @@ def free_allocations(call: Free) -> None:
                 release(call, allocation)
 
 
-@before("clEnqueueMap(Buffer|Image)")
+@before("clEnqueue(MapBuffer|MapImage|SVMMap(ARM)?)")
 def track_mapping(call: Call) -> None:
-    memory = call.objects["buffer" if "buffer" in call else "image"]
-    if memory.kind == "memory":
-        create(call, on_success(call, lib.OP_MIX, result(call), memory.field(REF)), Tag("mapping"), None)
+    if "svm_ptr" in call:
+        memory, pointer = call.find_allocation(call["svm_ptr"]), call["svm_ptr"]
+    else:
+        memory, pointer = call.objects["buffer" if "buffer" in call else "image"], result(call)
+    if memory.needs_mapping:
+        create(call, on_success(call, lib.OP_MIX, pointer, memory.field(REF)), Tag("mapping"), None)
         on_success(call, lib.OP_INCREASE, memory.record, 1, MAPS)
 
 
@@ -111,4 +114,4 @@ def track_mapping(call: Call) -> None:
 def end_mapping(call: Unmap) -> None:
     if call.mapping.referenced:
         on_success(call, lib.OP_RELEASE, call.mapping.record)
-        on_success(call, lib.OP_INCREASE, call.objects["memobj"].record, -1, MAPS)
+        on_success(call, lib.OP_INCREASE, call.memory.record, -1, MAPS)

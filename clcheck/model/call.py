@@ -8,7 +8,7 @@ from typing import ClassVar
 from clcheck._shim import lib
 from clcheck.model.kernels import Context
 from clcheck.model.numbers import shown
-from clcheck.model.objects import Object
+from clcheck.model.objects import PLACEHOLDER, Object
 from clcheck.model.opencl import CONSTANTS, Function, HandleList
 from clcheck.model.profile import Profile
 from clcheck.model.trace import Query, Trace
@@ -16,6 +16,7 @@ from clcheck.model.world import Process, Tag, World
 
 LONGEST_TEXT = 1 << 20
 LONGEST_LIST = 1 << 16
+LONGEST_PROPERTIES = 64
 MAY_BE_NULL = (
     r"cl(GetPlatformInfo|GetDeviceIDs|GetExtensionFunctionAddressForPlatform) platform"
     r"|cl(GetKernel\w+GroupInfo\w*|SharedMemAllocINTEL) (in_)?device|clCommand\w+ command_queue"
@@ -81,6 +82,16 @@ class Call:
             self.trace.reusable = False
         return self.trace.text(self[name], LONGEST_TEXT).decode(errors="surrogateescape")
 
+    def properties(self, name: str) -> list[tuple[int, int]]:
+        """The keys and values of a list that ends with 0."""
+        pairs: list[tuple[int, int]] = []
+        while self[name] and len(pairs) < LONGEST_PROPERTIES:
+            key = int(self.trace.load(self[name], 16 * len(pairs)))
+            if not key:
+                break
+            pairs.append((key, self.trace.load(self[name], 16 * len(pairs) + 8)))
+        return pairs
+
     def was_refused_with(self, *codes: str) -> bool:
         """Codes are given without CL_."""
         return self.status in [CONSTANTS[code] for code in codes]
@@ -136,13 +147,18 @@ class Call:
             for handles in self.function.inputs
         }
 
+    def _may_take(self, found: Object, kind: str) -> bool:
+        if self.name.startswith("clRelease"):  # a query only lends its handle
+            return found.kind in (kind, PLACEHOLDER) and found.referenced
+        return found.kind == kind and found.usable
+
     @cached_property
     def bad_handles(self) -> dict[str, Object]:
         """The parameters that are not living objects of their kind."""
         return {
             name: each
             for name, each in self.objects.items()
-            if not (each.kind == self.function.handles[name] and each.usable)
+            if not self._may_take(each, self.function.handles[name])
             and not (re.fullmatch(MAY_BE_NULL, f"{self.name} {name}") and not each.handle)
         }
 

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from clcheck.model.call import Call
+from clcheck.model.objects import Object
 from clcheck.model.opencl import CONSTANTS, cl
 
 ACCESS: int = cl.MEM_READ_WRITE | cl.MEM_WRITE_ONLY | cl.MEM_READ_ONLY
@@ -12,6 +13,7 @@ MEMORY_TYPES = {
     CONSTANTS[f"MEM_OBJECT_{name.upper()}"]: name
     for name in ("buffer", "pipe", "image1d", "image1d_array", "image1d_buffer", "image2d", "image2d_array", "image3d")
 }
+LAYERED_TYPES = ("image1d_array", "image2d_array", "image3d")
 
 
 def _by_constant(table: dict[int, str]) -> dict[int, int]:
@@ -45,7 +47,12 @@ class ImageDescription(NamedTuple):
     row_pitch: int
     slice_pitch: int
     mip_levels: int = 0
+    samples: int = 0
     memory: int = 0  # the handle of the buffer or image that holds its data
+
+    @property
+    def is_layered(self) -> bool:
+        return self.type in LAYERED_TYPES
 
     @property
     def sides(self) -> dict[str, int]:
@@ -91,6 +98,11 @@ class CreateImage(CreateMemory):
         return PACKED_BYTES.get(data_type) or CHANNELS.get(order, 0) * CHANNEL_BYTES.get(data_type, 0)
 
     @cached_property
+    def base(self) -> Object | None:
+        """What the description names as the buffer or image that holds its data."""
+        return self.find(self.image.memory) if self.get("image_desc") and self.image.memory else None
+
+    @cached_property
     def image(self) -> ImageDescription:
         if "image_desc" not in self:
             names = ("width", "height", "depth", "array_size", "row_pitch", "slice_pitch")
@@ -98,6 +110,5 @@ class CreateImage(CreateMemory):
         address, load = self["image_desc"], self.trace.load
         width, height, depth, array_size, row_pitch, slice_pitch = (load(address, 8 * word) for word in range(1, 7))
         type_name = MEMORY_TYPES.get(int(load(address, 0, 4)))
-        return ImageDescription(
-            type_name, width, height, depth, array_size, row_pitch, slice_pitch, load(address, 56, 4), load(address, 64)
-        )
+        rest = load(address, 56, 4), load(address, 60, 4), load(address, 64)
+        return ImageDescription(type_name, width, height, depth, array_size, row_pitch, slice_pitch, *rest)

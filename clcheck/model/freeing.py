@@ -24,9 +24,19 @@ class Free(Call):
 
 
 class Unmap(Call):
-    functions = "clEnqueueUnmapMemObject"
+    functions = "clEnqueue(UnmapMemObject|SVMUnmap(ARM)?)"
+
+    @property
+    def parameter(self) -> str:
+        """The one with the pointer."""
+        return "mapped_ptr" if "memobj" in self else "svm_ptr"
+
+    @cached_property
+    def memory(self) -> Object:
+        """The memory object or the SVM allocation."""
+        return self.objects["memobj"] if "memobj" in self else self.find_allocation(self["svm_ptr"])
 
     @cached_property
     def mapping(self) -> Object:
         """Each pair of a pointer and a memory object has a record, with a reference for each map."""
-        return self.find(self.trace.compute(lib.OP_MIX, self["mapped_ptr"], self.objects["memobj"].field(REF)))
+        return self.find(self.trace.compute(lib.OP_MIX, self[self.parameter], self.memory.field(REF)))

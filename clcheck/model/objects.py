@@ -6,6 +6,7 @@ from typing import NamedTuple
 from clcheck._shim import ffi, lib
 from clcheck.model.kernels import Context, KernelFunction, Program, Shape
 from clcheck.model.numbers import shown
+from clcheck.model.opencl import cl
 from clcheck.model.trace import Trace
 from clcheck.model.world import Tag, World
 
@@ -15,6 +16,10 @@ HANDLE, STATE, REF, EXTRA, REFERENCES, HOLDS, CREATED_AT, RELEASED_AT = (
 )
 SIZE, FLAGS, MAPS, ORIGIN, ROOT, BORROWED, NUMBER = (ffi.offsetof("struct record", "fields", i) for i in range(7))
 COUNTERS = ORIGIN  # of a kernel, which has no origin
+USER_PENDING, USER_FINISHED = 1, 2  # the NUMBER of a user event; other events have 0
+
+# The kind of a handle that a driver returns together with an error. A program may release it, and nothing else.
+PLACEHOLDER = "handle from a failed call"
 
 # A kernel's `extra` has two words for each argument: the ref of its object, and its bytes.
 ARGUMENT_REF, ARGUMENT_BYTES, ARGUMENT_STRIDE = 0, 8, 16
@@ -108,7 +113,14 @@ class Object:
 
     @property
     def flags(self) -> int:
+        """Also the properties of a queue, and of an event's queue."""
         return self.field(FLAGS)
+
+    @property
+    def needs_mapping(self) -> bool:
+        """Whether the host may touch it only while it is mapped. Maps of fine-grained SVM do nothing."""
+        is_coarse = self.kind == "SVM allocation" and self.referenced and not self.flags & cl.MEM_SVM_FINE_GRAIN_BUFFER
+        return self.kind == "memory" or is_coarse
 
     @property
     def origin(self) -> int:

@@ -1,9 +1,9 @@
 """Queries, and the types of the scalar values that they give."""
 
-from functools import cache
+from functools import cache, cached_property
 
 from clcheck.model.call import Call
-from clcheck.model.opencl import CONSTANTS
+from clcheck.model.opencl import CONSTANTS, cl, constant_name
 
 _VECTOR_WIDTHS = " ".join(
     f"DEVICE_{which}_VECTOR_WIDTH_{element}"
@@ -60,6 +60,25 @@ _EIGHT_BYTES = {
     "cl_mem": "MEM_ASSOCIATED_MEMOBJECT IMAGE_BUFFER",
     "cl_program": "KERNEL_PROGRAM",
 }
+# The numbers that the core specification keeps for each function's queries: the first, and the last.
+_SERVERS = {
+    "clGetPlatformInfo": (0x0900, 0x090F),
+    "clGetDeviceInfo": (0x1000, 0x107F),
+    "clGetContextInfo": (0x1080, 0x1083),
+    "clGetCommandQueueInfo": (0x1090, 0x109F),
+    "clGetMemObjectInfo": (0x1100, 0x110F),
+    "clGetImageInfo": (0x1110, 0x111F),
+    "clGetPipeInfo": (0x1120, 0x112F),
+    "clGetSamplerInfo": (0x1150, 0x115F),
+    "clGetProgramInfo": (0x1160, 0x116F),
+    "clGetProgramBuildInfo": (0x1181, 0x118F),
+    "clGetKernelInfo": (0x1190, 0x1195),
+    "clGetKernelArgInfo": (0x1196, 0x119A),
+    "clGetKernelWorkGroupInfo": (0x11B0, 0x11B5),
+    "clGetKernelSubGroupInfo": (0x11B8, 0x11BA),
+    "clGetEventInfo": (0x11D0, 0x11DF),
+    "clGetEventProfilingInfo": (0x1280, 0x128F),
+}
 
 
 @cache
@@ -83,3 +102,21 @@ class GetInfo(Call):
     def scalar(self) -> tuple[str, str, int] | None:
         """The name, type and size of the value, if it is a scalar."""
         return _scalars().get(self["param_name"]) if "param_name" in self else None
+
+    @property
+    def served_by(self) -> str | None:
+        """The function that answers this name, if it is one of the core specification's."""
+        name = self.get("param_name")
+        servers = (function for function, (first, last) in _SERVERS.items() if first <= name <= last)
+        return next(servers, None) if constant_name(name) else None
+
+    @cached_property
+    def answer_size(self) -> int | None:
+        """What the driver needs for the answer; None if it has none, or cannot be asked again."""
+        asked = [self[name] for name in self.positions][:-3]
+        if len(asked) not in (2, 3) or "param_name" not in self:
+            return None
+        if self["param_name"] == cl.PROGRAM_BINARIES:  # the driver would write through the answer's pointers
+            asked[-1] = cl.PROGRAM_BINARY_SIZES
+        answer = self.ask_driver(self.name, *asked)
+        return None if answer is None else len(answer)

@@ -25,6 +25,11 @@ class Rectangle(NamedTuple):
         width, height, depth = self.region
         return (depth - 1) * self.slice_pitch + (height - 1) * self.row_pitch + width if all(self.region) else 0
 
+    @property
+    def is_well_formed(self) -> bool:
+        """Whether its own rows and slices keep clear of one another."""
+        return self.row_pitch >= self.region[0] and self.slice_pitch >= self.row_pitch * self.region[1]
+
 
 class Span(NamedTuple):
     """The bytes that a transfer touches in a buffer or an SVM allocation."""

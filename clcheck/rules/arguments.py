@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from clcheck.model.arguments import Argument, SetArgument
+from clcheck.model.call import Call
 from clcheck.model.launch import Launch
 from clcheck.model.objects import MAPS, Object
 from clcheck.model.opencl import cl
-from clcheck.rules.api import Problem, rule
+from clcheck.model.queries import GetInfo
+from clcheck.rules.api import Breach, Problem, rule
 from clcheck.rules.handles import CODES, a_noun, invalid_handle
 
 WANTS = {
@@ -21,11 +23,11 @@ WANTS = {
 
 
 @rule("arg-index", on=SetArgument, code="INVALID_ARG_INDEX")
-def arg_index(call: SetArgument) -> Iterator[Problem]:
+def arg_index(call: Call) -> Iterator[Problem]:
     """The kernel has no argument with this index."""
-    if not call.argument:
-        kernel, index = call.objects["kernel"], call["arg_index"]
-        count = len(kernel.shape.parameters)
+    kernel, index = call.objects["kernel"], call.get("arg_index", "arg_indx")
+    count = len(kernel.shape.parameters)
+    if index >= count:
         yield Problem(
             f"kernel {kernel.name!r} has {count} argument{'s' * (count != 1)}, so there is none with index {index}",
             "indices start at 0; compare the calls with the kernel's declaration",
@@ -33,6 +35,12 @@ def arg_index(call: SetArgument) -> Iterator[Problem]:
             limit=max(count - 1, 0),
             variant=str(index),
         )
+
+
+@arg_index.also(on=GetInfo)
+def _asked_index(call: GetInfo) -> Iterator[Problem]:
+    if call.name == "clGetKernelArgInfo":
+        yield from arg_index.checks[0].find(call) or ()
 
 
 def _described(argument: Argument) -> str:
@@ -63,9 +71,10 @@ def arg_size(call: SetArgument) -> Iterator[Problem]:
         message = f"{_described(argument)} takes {parameter.size:,} bytes, and is given {size:,}"
         yield Problem(message, hint, argument, actual=size, limit=parameter.size)
     elif parameter.kind == "local" and not call.value and not size:
-        if any(each.version and each.version < (3, 1) for each in call.profiles):
+        old = tuple((1, each) for each in call.profiles if each.version and each.version < (3, 1))
+        if old:
             message = f"__local {argument} is given 0 bytes, which is legal only from OpenCL 3.1"
-            yield Problem(message, "pass at least 1", argument, actual=0, limit=1)
+            yield Problem(message, "pass at least 1", argument, Breach(0, old))
 
 
 def _is_wrong_memory(call: SetArgument, bound: Object) -> bool:
@@ -107,7 +116,7 @@ def _wrong_kind(call: SetArgument, argument: Argument) -> tuple[str, str, str] |
 
 @rule("arg-kind", on=SetArgument)
 def arg_kind(call: SetArgument) -> Iterator[Problem]:
-    """An argument is given the wrong kind of thing, such as a buffer for __local, or a handle in place of its address."""
+    """An argument is given the wrong kind of thing, such as a buffer for __local, or a handle for its address."""
     argument = call.argument
     if argument and argument.parameter.kind != "unknown" and (wrong := _wrong_kind(call, argument)):
         given, hint, code = wrong
@@ -129,7 +138,7 @@ def _unknown_object(call: SetArgument) -> Iterator[Problem]:
         is_dead or given.referenced or call.find(call.value).referenced or "memory" in call.process.untracked_kinds
     ):
         yield Problem(
-            f"{_described(call.argument)} takes {WANTS[kind]}, and is given {given.handle:#x}, which is no OpenCL object",
+            f"{_described(call.argument)} takes {WANTS[kind]}, and is given {given.handle:#x}, which is no object",
             "pass the address of a handle, and not of the host's data",
             call.argument,
             code=CODES.get(kind, "INVALID_MEM_OBJECT"),
@@ -145,7 +154,9 @@ def image_access(call: SetArgument) -> Iterator[Problem]:
     for flag, allowed in (("MEM_WRITE_ONLY", "write_only"), ("MEM_READ_ONLY", "read_only")):
         if access and access != allowed and call.bound.flags & getattr(cl, flag):
             message = f"{call.argument} is {access}, and its image was created with CL_{flag}"
-            yield Problem(message, "create the image with CL_MEM_READ_WRITE", call.argument, history=call.bound.history)
+            hint = "create the image with CL_MEM_READ_WRITE"
+            level = "warning" if access == "read_write" else None  # no error is specified; the access is undefined
+            yield Problem(message, hint, call.argument, level=level, history=call.bound.history)
 
 
 @rule("arg-unset", on=Launch, code="INVALID_KERNEL_ARGS")
@@ -166,7 +177,7 @@ def arg_released(launch: Launch) -> Iterator[Problem]:
         if argument.may_be_object and not argument.object.exists:
             yield Problem(
                 f"the object in {argument} was released after it had been set",
-                "a kernel does not retain its arguments; release the object after the launch, or set the argument again",
+                "a kernel does not retain its arguments; release it after the launch, or set the argument again",
                 argument,
                 history=argument.history,
             )
@@ -174,7 +185,7 @@ def arg_released(launch: Launch) -> Iterator[Problem]:
 
 @rule("mapped-write", "warning", on=Launch)
 def mapped_write(launch: Launch) -> Iterator[Problem]:
-    """A kernel is launched that may write to a memory object that is still mapped."""
+    """A kernel is launched that may write to a memory object or SVM allocation that is still mapped."""
     for argument in launch.arguments:
         if argument.parameter.writable and argument.is_set and argument.object.field(MAPS):
             memory = argument.object

@@ -11,13 +11,16 @@ from clcheck.model.objects import Object
 from clcheck.model.opencl import CONSTANTS, cl
 from clcheck.model.profile import Profile
 from clcheck.model.transfer import Transfer
-from clcheck.rules.api import Breach, Problem, over_all, rule
+from clcheck.rules.api import Breach, Problem, over, over_all, rule
+from clcheck.rules.handles import a_noun
 
-FLAG_NAMES = "READ_WRITE WRITE_ONLY READ_ONLY USE_HOST_PTR ALLOC_HOST_PTR COPY_HOST_PTR HOST_WRITE_ONLY HOST_READ_ONLY HOST_NO_ACCESS"
+FLAG_NAMES = """READ_WRITE WRITE_ONLY READ_ONLY USE_HOST_PTR ALLOC_HOST_PTR COPY_HOST_PTR
+    HOST_WRITE_ONLY HOST_READ_ONLY HOST_NO_ACCESS"""
 FROM_HOST: int = cl.MEM_USE_HOST_PTR | cl.MEM_COPY_HOST_PTR
 EXCLUSIVE = (ACCESS, HOST_ACCESS, FROM_HOST, cl.MEM_USE_HOST_PTR | cl.MEM_ALLOC_HOST_PTR)
 KNOWN_FLAGS = ACCESS | HOST_ACCESS | FROM_HOST | cl.MEM_ALLOC_HOST_PTR
 UNRESTRICTED_SIZE_INTEL = 1 << 23
+ALIGNMENT_HINT = "it is in bytes; 0 suits the largest type of the device"
 # What a sub-buffer, or an image on a buffer, may not ask for if its parent has a flag.
 FORBIDDEN_BY = {
     cl.MEM_WRITE_ONLY: cl.MEM_READ_WRITE | cl.MEM_READ_ONLY,
@@ -55,6 +58,13 @@ def buffer_size(call: CreateMemory) -> Iterator[Problem]:
         yield Problem(f"the allocation has {size:,} bytes; {breach}", hint, "size", breach)
 
 
+@buffer_size.also(refused=True)
+def _refused_pipe(call: Call) -> Iterator[Problem]:
+    if call.was_refused_with("INVALID_PIPE_SIZE"):
+        message = f"the pipe has {call['pipe_max_packets']:,} packets of {call['pipe_packet_size']:,} bytes"
+        yield Problem(message, "neither may be 0, nor a packet over CL_DEVICE_PIPE_MAX_PACKET_SIZE")
+
+
 def _may_be_unlimited(call: Call) -> bool:
     """Intel's driver lifts the limit for a flag of its own, given directly or as a property."""
     return bool(call.get("flags") & UNRESTRICTED_SIZE_INTEL or (call.name.endswith("INTEL") and call.get("properties")))
@@ -73,9 +83,10 @@ def sub_buffer_range(call: CreateSubBuffer) -> Iterator[Problem]:
         if not size:
             yield Problem("the sub-buffer has 0 bytes", "skip it", actual=0, limit=1, code="INVALID_BUFFER_SIZE")
         elif origin + size > parent.size:
-            message = f"the sub-buffer of {size:,} bytes at {origin:,} ends at {origin + size:,}; its parent has {parent.size:,}"
+            end = origin + size
+            message = f"the sub-buffer of {size:,} bytes at {origin:,} ends at {end:,}; its parent has {parent.size:,}"
             hint = "origin and size are both in bytes"
-            yield Problem(message, hint, actual=origin + size, limit=parent.size, history=parent.history)
+            yield Problem(message, hint, actual=end, limit=parent.size, history=parent.history)
 
 
 def _alignment(profile: Profile) -> int:
@@ -120,9 +131,7 @@ def _misaligned_for_queue(call: Launch | Transfer) -> Iterator[Problem]:
 
 
 def _parent(call: CreateMemory) -> Object | None:
-    if isinstance(call, CreateImage):
-        return call.find(call.image.memory) if call.get("image_desc") and call.image.memory else None
-    return call.objects.get("buffer")
+    return call.base if isinstance(call, CreateImage) else call.objects.get("buffer")
 
 
 @rule("memory-flags", on=CreateMemory, code="INVALID_VALUE")
@@ -132,6 +141,8 @@ def memory_flags(call: CreateMemory) -> Iterator[Problem]:
     for group in EXCLUSIVE:
         if (flags & group).bit_count() > 1:
             yield Problem(f"{flag_names(flags & group)} exclude one another", "keep one of them", "flags")
+    if "SVM" in call.name and flags & cl.MEM_SVM_ATOMICS and not flags & cl.MEM_SVM_FINE_GRAIN_BUFFER:
+        yield Problem("CL_MEM_SVM_ATOMICS is given without CL_MEM_SVM_FINE_GRAIN_BUFFER", "pass both", "flags")
     parent = _parent(call)
     if not parent or parent.kind != "memory":
         return
@@ -146,12 +157,17 @@ def memory_flags(call: CreateMemory) -> Iterator[Problem]:
 @memory_flags.also(refused=True)
 def _refused_flags(call: Call) -> Iterator[Problem]:
     """Vendors have flags of their own, so an unknown bit is a fault only where it is refused."""
-    if not call.was_refused_with("INVALID_VALUE"):
+    if call.name == "clSVMAlloc":
+        known = ACCESS | cl.MEM_SVM_FINE_GRAIN_BUFFER | cl.MEM_SVM_ATOMICS
+    elif call.function.types.get("flags") != "cl_mem_flags" or not call.was_refused_with("INVALID_VALUE"):
         return
-    if call.function.types.get("flags") == "cl_mem_flags" and (unknown := int(call["flags"]) & ~KNOWN_FLAGS):
-        yield Problem(
-            f"flags has the bits {unknown:#x}, which this driver does not know", "use the CL_MEM_ flags", "flags"
-        )
+    elif call.name == "clCreatePipe":
+        known = cl.MEM_READ_WRITE | cl.MEM_HOST_NO_ACCESS
+    else:
+        known = KNOWN_FLAGS | (0 if call.function.creates else cl.MEM_KERNEL_READ_AND_WRITE)
+    if unknown := int(call["flags"]) & ~known:
+        message = f"flags has the bits {unknown:#x}, which this driver does not take in {call.name}"
+        yield Problem(message, "use the CL_MEM_ flags that the specification lists for this call", "flags")
 
 
 @rule("host-pointer", on=CreateMemory, code="INVALID_HOST_PTR")
@@ -171,9 +187,28 @@ def host_pointer(call: CreateMemory) -> Iterator[Problem]:
         yield Problem("host_ptr is given without CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR", hint, "host_ptr")
 
 
+@rule("svm-alignment", on=CreateMemory, code="INVALID_VALUE")
+def svm_alignment(call: CreateMemory) -> Iterator[Problem]:
+    """The alignment of an SVM or USM allocation is not a power of two, or is more than the driver gives."""
+    alignment = int(call.get("alignment"))
+    if alignment.bit_count() > 1:
+        yield Problem(f"the alignment is {alignment:,}, which is not a power of two", ALIGNMENT_HINT, "alignment")
+
+
+@svm_alignment.also(on=CreateMemory, refused=True)
+def _refused_alignment(call: CreateMemory) -> Iterator[Problem]:
+    is_for_value = call.name.startswith("clSVM") or call.was_refused_with("INVALID_VALUE")
+    if is_for_value and (breach := over(call.get("alignment"), call.devices, _alignment)):
+        yield Problem(f"the alignment is {breach.actual:,}; {breach}", ALIGNMENT_HINT, "alignment", breach)
+
+
 @rule("memory-type", code="INVALID_MEM_OBJECT")
 def memory_type(call: Call) -> Iterator[Problem]:
     """A call for buffers is given an image, or the other way round; or a sub-buffer is made of a sub-buffer."""
+    if call.name == "clEnqueueNativeKernel":
+        for memory in call.list_named("mem_list"):
+            if memory.kind == "memory" and not memory.is_buffer:
+                yield Problem(f"mem_list holds {a_noun(memory.type)}", "a native kernel takes only buffers", "mem_list")
     for name, memory in call.objects.items():
         wanted = name.rpartition("_")[2]
         if memory.kind != "memory" or wanted not in ("buffer", "image", "pipe"):
@@ -182,7 +217,7 @@ def memory_type(call: Call) -> Iterator[Problem]:
             yield Problem(
                 "buffer is itself a sub-buffer", "add the origins, and use its parent", name, history=memory.history
             )
-        elif wanted not in ("image" if memory.is_image else memory.type):
+        elif wanted != ("image" if memory.is_image else "buffer" if memory.is_buffer else memory.type):
             hint = "use the function for this type of memory object"
             yield Problem(
                 f"{name} should be of type {wanted}, and is of type {memory.type}", hint, name, history=memory.history

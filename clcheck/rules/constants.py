@@ -98,9 +98,10 @@ def constant_total_size(launch: Launch) -> Iterator[Problem]:
     items += zip(tables, map(repr, launch.kernel.function.table_names), strict=True)
     items.sort(key=lambda item: -item[0])
     listing = ", ".join(f"{name} {size:,}" for size, name in items)
+    moved = ", ".join(_fewest_to_move(items, breach.limit))
     yield Problem(
         f"kernel {launch.kernel.name!r} uses {breach.actual:,} bytes of constant memory ({listing}); {breach}",
-        f"some devices put them all in one bank; move {', '.join(_fewest_to_move(items, breach.limit))} to '__global const'",
+        f"some devices put them all in one bank; move {moved} to '__global const'",
         breach=breach,
     )
 
@@ -129,7 +130,8 @@ def constant_program_size(call: BuildProgram) -> Iterator[Problem]:
     if breach := over(sum(size for size, _ in items), call.profiles, _limit):
         moved = _fewest_to_move(items, breach.limit)
         yield Problem(
-            f"the program defines {breach.actual:,} bytes of __constant data, {items[0][0]:,} of them in {items[0][1]}; {breach}",
+            f"the program defines {breach.actual:,} bytes of __constant data, "
+            f"{items[0][0]:,} of them in {items[0][1]}; {breach}",
             f"pass {', '.join(moved)} in a '__global const' buffer",
             breach=breach,
             code="LINK_PROGRAM_FAILURE" if call.name == "clLinkProgram" else None,
@@ -145,7 +147,7 @@ def constant_arg_extent(call: SetArgument) -> Iterator[Problem]:
     if extent and call.bound and call.size < extent:
         yield Problem(
             f"__constant {argument} declares {extent:,} bytes, and is given {call.size:,}",
-            "OpenCL C aligns each member to its size; use the cl_ types in the host's struct, and compare the two sizes",
+            "OpenCL C aligns each member to its size; use the cl_ types in the host's struct, and compare the sizes",
             argument,
             actual=call.size,
             limit=extent,

@@ -1,10 +1,13 @@
 """Handles: that they are objects of the right kind, alive, and of one context."""
 
+import re
 from collections.abc import Iterator
 
 from clcheck.model.arguments import OBJECT_KINDS, Argument, SetArgument
 from clcheck.model.call import Call
-from clcheck.model.objects import Object
+from clcheck.model.creation import CreateImage
+from clcheck.model.objects import PLACEHOLDER, Object
+from clcheck.model.opencl import cl
 from clcheck.rules.api import Problem, rule
 
 CODES = {
@@ -19,6 +22,18 @@ CODES = {
     "event": "INVALID_EVENT",
 }
 WAIT_LIST = "event_wait_list"
+IMAGE_BASE = "image_desc.buffer"
+MAY_BE_EMPTY = (
+    r"cl(Build|Compile|Link)Program (device_list|input_headers)|clEnqueue(Native|SVMFree|Acquire|Release|CommandBuf).*"
+    r"|.* sync_point_wait_list"
+)
+# The lists of other things than handles, with their counts.
+COUNTED = {
+    "args": "cb_args",
+    "args_mem_loc": "num_mem_objects",
+    "header_include_names": "num_input_headers",
+    "svm_pointers": "num_svm_pointers",
+}
 
 
 def noun(kind: str) -> str:
@@ -41,6 +56,8 @@ def _bad_handles(call: Call) -> Iterator[tuple[Argument | str, str, Object]]:
         kind = OBJECT_KINDS.get(call.argument.parameter.kind)
         if kind == call.given.kind and not call.bound:
             yield call.argument, kind, call.given
+    if isinstance(call, CreateImage) and call.base and not (call.base.kind == "memory" and call.base.usable):
+        yield IMAGE_BASE, "memory", call.base
 
 
 def _place(argument: Argument | str) -> str:
@@ -48,6 +65,8 @@ def _place(argument: Argument | str) -> str:
 
 
 def _code(argument: Argument | str, kind: str) -> str:
+    if argument == IMAGE_BASE:
+        return "INVALID_IMAGE_DESCRIPTOR"
     return "INVALID_EVENT_WAIT_LIST" if argument == WAIT_LIST else CODES.get(kind, "INVALID_VALUE")
 
 
@@ -62,15 +81,14 @@ def use_after_release(call: Call) -> Iterator[Problem]:
     for argument, kind, found in _bad_handles(call):
         if found.kind == kind and _is_sure(call, kind):
             again = call.name.startswith("clRelease")
-            yield Problem(
-                f"{_place(argument)} is {a_noun(kind)} that has {'already ' * again}been released",
-                "release each reference once; set the variable to NULL after it"
-                if again
-                else "move the release after this call, or retain the object for as long as it is used",
-                argument,
-                code=_code(argument, kind),
-                history=found.history,
-            )
+            if not again:
+                hint = "move the release after this call, or retain the object for as long as it is used"
+            elif found.usable:
+                hint = "a query does not retain the handle that it gives; release it only after retaining it"
+            else:
+                hint = "release each reference once; set the variable to NULL after it"
+            message = f"{_place(argument)} is {a_noun(kind)} that has {'already ' * again}been released"
+            yield Problem(message, hint, argument, code=_code(argument, kind), history=found.history)
 
 
 @rule("invalid-handle", on_bad_handles=True)
@@ -86,6 +104,8 @@ def invalid_handle(call: Call) -> Iterator[Problem]:
                 level, hint = "note", "the driver returns an error for this; skip the call when there is no object"
         elif not _is_sure(call, kind):
             continue
+        elif found.kind == PLACEHOLDER:
+            what = a_noun(found.kind)
         elif found.referenced and found.kind != "mapping":
             what, hint = a_noun(found.kind), "check the order of the arguments, and that the handle is not stale"
         else:
@@ -115,14 +135,17 @@ def context_mismatch(call: Call) -> Iterator[Problem]:
         return
     passed = [(name, each.tag) for name, each in call.objects.items()]
     passed += [(handles.name, tag) for handles, listed in call.lists.items() for tag, _ in listed]
+    kinds = call.function.handles | {handles.name: handles.kind for handles in call.lists}
     for name, tag in passed:
         if tag.kind == "device" and all(each.root != tag.about.root for each in context.devices):
             message = f"{name} is {tag.about.profile.name}, which is not a device of this context"
             yield Problem(message, "pass a device that the context was created with", name, code="INVALID_DEVICE")
-        elif tag.context:
+        elif tag.context and tag.kind == kinds[name]:
             tags.append((name, tag.context))
     if isinstance(call, SetArgument) and call.argument and call.bound and call.bound.context and not call.is_pointer:
         tags.append((call.argument, call.bound.context))
+    if isinstance(call, CreateImage) and call.base and call.base.usable and call.base.context:
+        tags.append((IMAGE_BASE, call.base.context))
     for argument, other in tags:
         if other is not context:
             message = f"{_place(argument)} belongs to another context than {tags[0][0]}"
@@ -153,12 +176,20 @@ def wait_list(call: Call) -> Iterator[Problem]:
 
 @rule("list-count", code="INVALID_VALUE")
 def list_count(call: Call) -> Iterator[Problem]:
-    """A list of devices, programs or memory objects and its count disagree, or a call has nowhere to put its answer."""
-    for handles in call.function.inputs:
-        if handles.kind != "event" and bool(call[handles.name]) != bool(call[handles.length]):
-            state = "not NULL" if call[handles.name] else "NULL"
-            message = f"{handles.length} is {call[handles.length]}, and {handles.name} is {state}"
-            yield Problem(message, "pass a list together with its length, or NULL with 0", handles.name)
+    """A list and its count disagree about being empty, or a call has nowhere to put its answer."""
+    pairs = [(each.name, each.length) for each in call.function.inputs if each.kind != "event"]
+    for name, length in pairs + [each for each in COUNTED.items() if each[0] in call]:
+        if bool(call[name]) != bool(call[length]):
+            message = f"{length} is {call[length]}, and {name} is {'not NULL' if call[name] else 'NULL'}"
+            yield Problem(message, "pass a list together with its length, or NULL with 0", name)
+
+
+def _has_more_kernels(call: Call, room: int) -> bool:
+    if call.name != "clCreateKernelsInProgram":
+        return False
+    call.trace.reusable = False
+    count = call.ask_driver("clGetProgramInfo", call["program"], cl.PROGRAM_NUM_KERNELS)
+    return room < int.from_bytes(count or b"", "little")
 
 
 @list_count.also(refused=True)
@@ -176,8 +207,11 @@ def _refused_list(call: Call) -> Iterator[Problem]:
         if total and not call[listed]:
             if not call[total]:
                 yield Problem(f"{listed} and {total} are both NULL", "pass at least one of them", listed)
-        elif not call[name] and (total or not call[listed]) and listed != "device_list":
+        elif not call[name] and (total or not re.fullmatch(MAY_BE_EMPTY, f"{call.name} {listed}")):
             yield Problem(f"{name} is 0", f"pass the length of {listed}, which must not be empty", name)
+        elif total and _has_more_kernels(call, call[name]):
+            message = f"{name} is {call[name]}, and the program has more kernels"
+            yield Problem(message, f"call it with NULL first, and read the number from {total}", name)
 
 
 @rule("leak", "warning")

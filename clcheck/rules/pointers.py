@@ -3,49 +3,47 @@
 from collections.abc import Iterator
 
 from clcheck.model.arguments import Argument, SetArgument
-from clcheck.model.call import Call
+from clcheck.model.call import LONGEST_LIST, Call
+from clcheck.model.creation import LAYERED_TYPES
 from clcheck.model.freeing import Free, Unmap
 from clcheck.model.objects import Object
+from clcheck.model.opencl import cl
+from clcheck.model.queries import GetInfo
 from clcheck.model.transfer import Transfer
 from clcheck.rules.api import Problem, rule
 
 SVM = "SVM allocation"
-NEVER_NULL = [
-    "ptr",
-    "src_ptr",
-    "dst_ptr",
-    "svm_ptr",
-    "pattern",
-    "fill_color",
-    "origin",
-    "region",
-    "buffer_origin",
-    "host_origin",
-    "src_origin",
-    "dst_origin",
-    "buffer_create_info",
-    "kernel_name",
-    "strings",
-    "il",
-    "binaries",
-    "user_func",
-]
+NEVER_NULL = """ptr src_ptr dst_ptr svm_ptr pattern fill_color origin region buffer_origin host_origin src_origin
+    dst_origin buffer_create_info kernel_name kernel_names strings il binaries user_func spec_value device_timestamp
+    host_timestamp"""
+SIZES = ("size", "param_value_size")
+NEEDED_BY = {
+    "clEnqueueMapImage": "image_row_pitch",
+    "clEnqueueMarker": "event",
+    "clCreateProgramWithBinary": "lengths",
+    "clSetKernelExecInfo": "param_value",
+}
+
+
+def _needed_pointers(call: Call) -> list[str]:
+    if isinstance(call, Free | GetInfo):
+        return []
+    needed = [name for name in (*NEVER_NULL.split(), NEEDED_BY.get(call.name, "")) if name in call]
+    if call.name.endswith("Callback"):
+        needed.append("pfn_notify")
+    elif call.name == "clEnqueueMapImage" and call.objects["image"].type in LAYERED_TYPES:
+        needed.append("image_slice_pitch")
+    return needed
 
 
 @rule("invalid-pointer", code="INVALID_VALUE")
 def invalid_pointer(call: Call) -> Iterator[Problem]:
     """A pointer that the call needs is NULL, or points to memory that the program does not have."""
-    needed = [name for name in NEVER_NULL if name in call] if not isinstance(call, Free) else []
-    if call.name == "clEnqueueMapImage":
-        needed.append("image_row_pitch")
-    elif call.name.endswith("Callback"):
-        needed.append("pfn_notify")
-    elif "binaries" in call:
-        needed.append("lengths")
+    needed = _needed_pointers(call)
     for name in needed:
         # Drivers differ about NULL for no bytes at all, as from an empty vector.
-        if not call[name] and ("size" not in call or call["size"] or call.status is not None):
-            yield Problem(f"{name} is NULL", "check that its allocation succeeded", name)
+        if not call[name] and (call.status is not None or all(call[each] for each in SIZES if each in call)):
+            yield Problem(f"{name} is NULL", "this call needs it; check that whatever gave it succeeded", name)
     if "pfn_notify" in call and call["user_data"] and not call["pfn_notify"] and "pfn_notify" not in needed:
         yield Problem("user_data is given, and pfn_notify is NULL", "pass both or neither", "user_data")
 
@@ -56,8 +54,16 @@ def _refused_null(call: Call) -> Iterator[Problem]:
         return
     yield from invalid_pointer.checks[0].find(call) or ()
     for name, count in (("strings", "count"), ("binaries", "num_devices")):
-        if name in call and not all(call.trace.array(call[name], int(call[count]))):
+        if call.get(name) and not all(call.trace.array(call[name], int(call[count]))):
             yield Problem(f"an entry of {name} is NULL", "check that the file was read", name)
+    if (
+        call.get("binaries")
+        and call["lengths"]
+        and not all(call.trace.array(call["lengths"], int(call["num_devices"])))
+    ):
+        yield Problem("an entry of lengths is 0", "check that the file was read", "lengths")
+    elif "il" in call and not call["length"]:
+        yield Problem("length is 0", "check that the file was read", "length")
 
 
 def unreadable(address: int) -> Problem:
@@ -69,21 +75,36 @@ def unreadable(address: int) -> Problem:
 
 @rule("unmap-pointer", on=Unmap, code="INVALID_VALUE")
 def unmap_pointer(call: Unmap) -> Iterator[Problem]:
-    """A pointer is unmapped that is not mapped from this memory object."""
-    if call.mapping.referenced:
+    """A pointer is unmapped that is not mapped from this memory object. For SVM, it is a warning."""
+    if not call.memory.needs_mapping or call.mapping.referenced:
         return
     was_mapped = call.mapping.kind == "mapping"
     yield Problem(
-        "mapped_ptr has already been unmapped" if was_mapped else "mapped_ptr is not a mapping of this memory object",
-        "pass the very pointer that the map returned, once for each map",
-        "mapped_ptr",
+        f"{call.parameter} {'has already been unmapped' if was_mapped else 'is not a mapping of this memory'}",
+        "pass the very pointer that was mapped, once for each map",
+        call.parameter,
+        level="warning" if call.memory.kind == SVM else None,  # no error is specified, and drivers differ
         history=call.mapping.history,
+    )
+
+
+def _takes_any_pointer(call: Call) -> bool:
+    return bool(call.context and any(each.takes_any_pointer for each in call.context.devices))
+
+
+def _freed_problem(argument: Argument | str, allocation: Object) -> Problem:
+    return Problem(
+        f"{argument} is given a pointer into an allocation that has been freed",
+        "free it after its last use; clSVMFree does not wait for queued commands",
+        argument,
+        code="INVALID_ARG_VALUE" if isinstance(argument, Argument) else None,
+        history=allocation.history,
     )
 
 
 def _device_pointers(call: Call) -> Iterator[tuple[Argument | str, Object]]:
     """Pointers that must be SVM or USM. Those of a copy may be the host's, at an address that SVM once had."""
-    if call.context and any(each.takes_any_pointer for each in call.context.devices):
+    if _takes_any_pointer(call):
         return
     if isinstance(call, SetArgument):
         if call.is_pointer and call.argument and call.given:
@@ -92,6 +113,11 @@ def _device_pointers(call: Call) -> Iterator[tuple[Argument | str, Object]]:
         for name, pointer, _ in call.pointers if "src_ptr" not in call else ():
             if pointer:
                 yield name, call.find_allocation(pointer)
+    elif call.name == "clSetKernelExecInfo":
+        if call["param_name"] == cl.KERNEL_EXEC_INFO_SVM_PTRS and call["param_value"]:
+            for pointer in call.trace.array(call["param_value"], min(int(call["param_value_size"]) // 8, LONGEST_LIST)):
+                if pointer:
+                    yield "param_value", call.find_allocation(pointer)
     elif call.get("svm_ptr"):
         yield "svm_ptr", call.find_allocation(call["svm_ptr"])
 
@@ -101,13 +127,16 @@ def svm_use_after_free(call: Call) -> Iterator[Problem]:
     """A pointer into an SVM or USM allocation is used after the allocation has been freed."""
     for argument, allocation in _device_pointers(call):
         if allocation.kind == SVM and not allocation.referenced:
-            yield Problem(
-                f"{argument} is given a pointer into an allocation that has been freed",
-                "free it after its last use; clSVMFree does not wait for queued commands",
-                argument,
-                code="INVALID_ARG_VALUE" if isinstance(call, SetArgument) else None,
-                history=allocation.history,
-            )
+            yield _freed_problem(argument, allocation)
+
+
+@svm_use_after_free.also(on=Transfer)
+def _copy_of_freed(call: Transfer) -> Iterator[Problem]:
+    """The host's allocator may have the address by now, but a copy with no living allocation at either end is rare."""
+    if "src_ptr" in call and not call.spans and not _takes_any_pointer(call):
+        for name, pointer, _ in call.pointers:
+            if (allocation := call.find_allocation(pointer)).kind == SVM:
+                yield _freed_problem(name, allocation)._replace(level="warning")
 
 
 @rule("svm-double-free", on=Free, code="INVALID_VALUE")
@@ -136,7 +165,7 @@ def svm_pointer(call: Call) -> Iterator[Problem]:
             elif allocation.referenced and allocation.offset:
                 message = f"the pointer is {allocation.offset:,} bytes into its allocation"
                 yield Problem(message, "pass the pointer that the allocator returned", history=allocation.history)
-    elif "SVM" in call.name:  # USM takes any pointer as long as it is not used
+    elif "SVM" in call.name or call.name == "clSetKernelExecInfo":  # USM takes any pointer as long as it is not used
         for argument, allocation in _device_pointers(call):
             if allocation.kind != SVM:
                 message = f"{argument} is given {allocation.handle:#x}, which is in no SVM allocation"

@@ -36,15 +36,28 @@ def build_failed(call: BuildProgram) -> Iterator[Problem]:
     )
 
 
+def _unfit_for_building(call: BuildProgram) -> Iterator[Problem]:
+    if "input_programs" in call:
+        inputs = [each.program for each in call.list_named("input_programs")]
+        if any(each.origin == "source" and not each.built for each in inputs):
+            yield Problem("an input has not been compiled", "call clCompileProgram on it first", "input_programs")
+        return
+    program = call.objects["program"]
+    if program.has_children:
+        yield Problem("the program still has kernels", "release them before building it again", "program")
+    elif program.program.origin == "link" or (program.program.origin, call.name) == ("binary", "clCompileProgram"):
+        message = f"the program comes from a {program.program.origin}, and has no source"
+        yield Problem(message, "create it from source or IL, or use it as it is", "program")
+
+
 @rule("program-state", refused=True)
 def program_state(call: Call) -> Iterator[Problem]:
-    """A program is used before it has been built for the device, or is built again while it has kernels."""
+    """A program is used before it has been built, or is built while it has kernels or no source."""
     if call.was_refused_with("INVALID_PROGRAM_EXECUTABLE") and not call.name.startswith("clGet"):
         where = f" for {call.devices[0].name}" if "command_queue" in call else ""
         yield Problem(f"the program has no successful build{where}", "call clBuildProgram first, and check its result")
-    elif call.was_refused_with("INVALID_OPERATION") and isinstance(call, BuildProgram) and "program" in call:
-        if call.objects["program"].has_children:
-            yield Problem("the program still has kernels", "release them before building it again", "program")
+    elif call.was_refused_with("INVALID_OPERATION") and isinstance(call, BuildProgram):
+        yield from _unfit_for_building(call)
 
 
 @rule("kernel-name", "warning", refused=True)

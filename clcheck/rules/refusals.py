@@ -25,9 +25,7 @@ def _is_probing(call: Call) -> bool:
         return call.was_refused_with("INVALID_PLATFORM") and not call["properties"]
     if not isinstance(call, GetInfo) or not call.was_refused_with("INVALID_VALUE", "INVALID_OPERATION"):
         return False
-    # A query that the driver does not have, as opposed to one that was given too little room.
-    asked = [call[name] for name in call.positions][:-3]
-    return len(asked) not in (2, 3) or call.ask_driver(call.name, *asked) is None
+    return call.answer_size is None  # the driver does not have this query
 
 
 def _spelt(call: Call, name: str, type_name: str) -> str:

@@ -53,7 +53,8 @@ def local_memory_size(launch: Launch) -> Iterator[Problem]:
         parts.append(f"its own {launch.build.local_mem_size:,}")
     kept = ", less what its driver keeps" if breach.actual <= breach.limit else ""
     yield Problem(
-        f"kernel {launch.kernel.name!r} needs {breach.actual:,} bytes of local memory ({', '.join(parts)}); {breach}{kept}",
+        f"kernel {launch.kernel.name!r} needs {breach.actual:,} bytes of local memory ({', '.join(parts)}); "
+        f"{breach}{kept}",
         "use smaller tiles or groups; the room for arguments is CL_DEVICE_LOCAL_MEM_SIZE less CL_KERNEL_LOCAL_MEM_SIZE",
         breach=breach,
     )

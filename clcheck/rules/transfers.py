@@ -3,15 +3,21 @@
 from collections.abc import Iterator
 
 from clcheck.model.call import Call
+from clcheck.model.creation import LAYERED_TYPES
 from clcheck.model.launch import AXES
 from clcheck.model.objects import REF, ROOT
 from clcheck.model.opencl import cl
-from clcheck.model.transfer import Box, Rectangle, Span, Transfer
+from clcheck.model.transfer import Box, Span, Transfer
 from clcheck.rules.api import Problem, rule, sides
 from clcheck.rules.buffers import flag_names
+from clcheck.rules.geometry import intervals_meet, rectangles_meet
 
 PATTERN_SIZES = (1, 2, 4, 8, 16, 32, 64, 128)
 WRITING_MAPS: int = cl.MAP_WRITE | cl.MAP_WRITE_INVALIDATE_REGION
+KNOWN_FLAGS = {
+    "cl_map_flags": cl.MAP_READ | WRITING_MAPS,
+    "cl_mem_migration_flags": cl.MIGRATE_MEM_OBJECT_HOST | cl.MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED,
+}
 
 
 @rule("transfer-range", on=Transfer, code="INVALID_VALUE")
@@ -32,7 +38,8 @@ def transfer_range(call: Transfer) -> Iterator[Problem]:
         for axis, start, length, extent in zip(AXES, box.origin, box.region, box.memory.image_extent, strict=True):
             if start + length > extent > 0:
                 yield Problem(
-                    f"{length:,} pixels from {start:,} along {axis} end at {start + length:,}; {box.parameter} has {extent:,}",
+                    f"{length:,} pixels from {start:,} along {axis} end at {start + length:,}; "
+                    f"{box.parameter} has {extent:,}",
                     "origin and region are in pixels; an unused coordinate has origin 0 and region 1",
                     box.parameter,
                     actual=start + length,
@@ -72,6 +79,9 @@ def transfer_pitch(call: Transfer) -> Iterator[Problem]:
         row_pitch, slice_pitch = call[name] or row, call[slice_name]
         if row_pitch < row:
             yield _pitch_problem(name, row_pitch, row, "a row")
+        elif slice_pitch and call.boxes and call.boxes[0].memory.type not in LAYERED_TYPES:
+            message = f"{slice_name} is {slice_pitch:,} for an image without slices, which some drivers refuse"
+            yield Problem(message, "pass 0", slice_name, actual=slice_pitch, limit=0, level="warning")
         elif slice_pitch and slice_pitch < row_pitch * rows:
             yield _pitch_problem(slice_name, slice_pitch, row_pitch * rows, "a slice")
         elif slice_pitch and not call.boxes and slice_pitch % row_pitch:
@@ -81,23 +91,14 @@ def transfer_pitch(call: Transfer) -> Iterator[Problem]:
             yield Problem(message, "pad each slice to whole rows", slice_name, actual=slice_pitch, limit=row_pitch)
 
 
-def _intervals_meet(first: int, first_size: int, second: int, second_size: int) -> bool:
-    return bool(first_size and second_size and first < second + second_size and second < first + first_size)
-
-
-def _rectangles_meet(distance: int, rectangle: Rectangle) -> bool:
-    """Whether a rectangle shares a byte with its own copy `distance` bytes on."""
-    (width, height, depth), row_pitch, slice_pitch = rectangle.region, rectangle.row_pitch, rectangle.slice_pitch
-    if row_pitch < width or slice_pitch < row_pitch * height:
-        return False  # reported as a bad pitch
-    # Rows and slices do not overlap among themselves, so only the nearest one on either side can be met.
-    slices, within = distance // slice_pitch, distance % slice_pitch
-    for slice_count, rest in ((slices, within), (slices + 1, slice_pitch - within)):
-        rows, columns = rest // row_pitch, rest % row_pitch
-        nearest = ((rows, columns), (rows + 1, row_pitch - columns))
-        if slice_count < depth and any(row_count < height and apart < width for row_count, apart in nearest):
-            return True
-    return False
+@transfer_pitch.also(on=Transfer)
+def _pitches_within_one_buffer(call: Transfer) -> Iterator[Problem]:
+    if call.name == "clEnqueueCopyBufferRect" and call["src_buffer"] == call["dst_buffer"]:
+        source, destination = call.rectangle("src"), call.rectangle("dst")
+        differ = (source.row_pitch != destination.row_pitch, source.slice_pitch != destination.slice_pitch)
+        if any(differ):  # older texts forbid it only if both do
+            message = "the source and the destination are one buffer, and have different pitches"
+            yield Problem(message, "copy through a second buffer", level=None if all(differ) else "warning")
 
 
 def _root(span: Span) -> int:
@@ -108,33 +109,34 @@ def _spans_overlap(source: Span, destination: Span) -> bool:
     if _root(source) != _root(destination):
         return False
     first, second = (each.memory.origin + each.start for each in (source, destination))
-    if not _intervals_meet(first, source.size, second, destination.size):
+    if not intervals_meet(first, source.size, second, destination.size):
         return False
     if not source.rectangle or not destination.rectangle:
         return True
-    alike = source.rectangle[2:] == destination.rectangle[2:]
-    return alike and _rectangles_meet(first - second if first > second else second - first, source.rectangle)
+    return rectangles_meet(first, source.rectangle, second, destination.rectangle)
 
 
 def _boxes_overlap(source: Box, destination: Box) -> bool:
     axes = zip(source.origin, source.region, destination.origin, destination.region, strict=True)
     is_plain = all(source.memory.image_extent)
-    return (
-        source.memory.handle == destination.memory.handle and is_plain and all(_intervals_meet(*each) for each in axes)
-    )
+    return source.memory.handle == destination.memory.handle and is_plain and all(intervals_meet(*e) for e in axes)
 
 
 @rule("copy-overlap", on=Transfer, code="MEM_COPY_OVERLAP")
 def copy_overlap(call: Transfer) -> Iterator[Problem]:
     """The source and the destination of a copy share bytes."""
+    code = None
     if "src_ptr" in call:
-        overlaps = _intervals_meet(call["src_ptr"], call["size"], call["dst_ptr"], call["size"])
+        overlaps = intervals_meet(call["src_ptr"], call["size"], call["dst_ptr"], call["size"])
+    elif len(call.boxes) == len(call.spans) == 1:  # between an image and the buffer that holds its data
+        image, code = call.boxes[0].memory, "INVALID_MEM_OBJECT"
+        overlaps = image.type == "image1d_buffer" and image.field(ROOT) == call.spans[0].memory.field(REF)
     elif "src_buffer" in call and len(call.spans) == 2:
         overlaps = _spans_overlap(*call.spans)
     else:
         overlaps = len(call.boxes) == 2 and _boxes_overlap(*call.boxes)
     if overlaps:
-        yield Problem("the source and the destination overlap", "copy through a second buffer")
+        yield Problem("the source and the destination overlap", "copy through a second buffer", code=code)
 
 
 @rule("host-access", on=Transfer, code="INVALID_OPERATION")
@@ -174,26 +176,10 @@ def fill_pattern(call: Transfer) -> Iterator[Problem]:
 def transfer_flags(call: Call) -> Iterator[Problem]:
     """The flags of a map exclude one another, or those of a map or a migration are unknown."""
     for name, type_name in call.function.types.items():
-        if (
-            type_name == "cl_map_flags"
-            and call[name] & cl.MAP_WRITE_INVALIDATE_REGION
-            and call[name] & (cl.MAP_READ | cl.MAP_WRITE)
-        ):
+        if type_name not in KNOWN_FLAGS:
+            continue
+        flags = int(call[name])
+        if unknown := flags & ~KNOWN_FLAGS[type_name]:
+            yield Problem(f"{name} has the unknown bits {unknown:#x}", f"use {type_name} values", name)
+        elif flags & cl.MAP_WRITE_INVALIDATE_REGION and flags != cl.MAP_WRITE_INVALIDATE_REGION:
             yield Problem("CL_MAP_WRITE_INVALIDATE_REGION excludes CL_MAP_READ and CL_MAP_WRITE", "pass it alone", name)
-
-
-@transfer_flags.also(refused=True)
-def _refused_flags(call: Call) -> Iterator[Problem]:
-    known = {
-        "cl_map_flags": cl.MAP_READ | WRITING_MAPS,
-        "cl_mem_migration_flags": cl.MIGRATE_MEM_OBJECT_HOST | cl.MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED,
-    }
-    for name, type_name in call.function.types.items():
-        if (
-            type_name in known
-            and call.was_refused_with("INVALID_VALUE")
-            and (bits := int(call[name]) & ~known[type_name])
-        ):
-            yield Problem(
-                f"{name} has the bits {bits:#x}, which this driver does not know", f"use {type_name} values", name
-            )

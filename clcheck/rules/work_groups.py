@@ -82,13 +82,17 @@ def work_group_size(launch: Launch) -> Iterator[Problem]:
         hint = f"{CUDA_GRID_LIMIT} is CUDA's grid limit, a number of groups, and not a work-group limit; {hint}"
     elif lifted and shown(breach.actual) <= lifted:
         attribute = ", ".join(f"{each}" for each in (*launch.group, 1, 1)[:3])
-        hint += f"; AMD's driver takes up to {lifted:,} from a kernel with __attribute__((reqd_work_group_size({attribute})))"
+        hint += f"; AMD's driver takes up to {lifted:,} from a kernel with "
+        hint += f"__attribute__((reqd_work_group_size({attribute})))"
     shape = f" ({sides(launch.group)})" if len(launch.group) > 1 else ""
     message = f"kernel {launch.kernel.name!r} has work-groups of {breach.actual:,} work-items{shape}; {breach}"
     yield Problem(message, hint, breach=breach)
 
 
 def _over_kernel_limit(launch: Launch) -> Iterator[Problem]:
+    required = launch.kernel.shape.required_size
+    if required and launch.group_size != math.prod(required):
+        return  # some drivers give the required size as the limit, and the mismatch is the fault to report
     most = launch.build.max_work_group_size if launch.build else None
     breach = over(launch.group_size, launch.devices, lambda each: most)
     too_large = _too_large(launch) if breach else None
@@ -136,6 +140,10 @@ def work_item_size(launch: Launch) -> Iterator[Problem]:
             yield Problem(message, hint, breach=breach, variant=_axis(axis))
 
 
+def _requirement(launch: Launch) -> str:
+    return f"kernel {launch.kernel.name!r} requires work-groups of {sides(launch.kernel.shape.required_size or ())}"
+
+
 @rule("work-group-required", on=Launch, code=CODE)
 def work_group_required(launch: Launch) -> Iterator[Problem]:
     """The local size differs from the kernel's reqd_work_group_size."""
@@ -144,7 +152,7 @@ def work_group_required(launch: Launch) -> Iterator[Problem]:
         return
     for given, wanted in zip((*launch.local_size, 1, 1), required, strict=False):
         if given != wanted:
-            message = f"kernel {launch.kernel.name!r} requires work-groups of {sides(required)}, and is launched with {sides(launch.local_size)}"
+            message = f"{_requirement(launch)}, and is launched with {sides(launch.local_size)}"
             yield Problem(message, f"pass a local size of {sides(required)}", actual=given, limit=wanted)
             return
 
@@ -154,7 +162,7 @@ def work_group_required_null(launch: Launch) -> Iterator[Problem]:
     """A kernel with reqd_work_group_size is launched with a NULL local size, which only some drivers accept."""
     required = launch.kernel.shape.required_size
     if required and launch.global_size and not launch.local_size:
-        message = f"kernel {launch.kernel.name!r} requires work-groups of {sides(required)}, and is launched with a NULL local size"
+        message = f"{_requirement(launch)}, and is launched with a NULL local size"
         yield Problem(message, f"OpenCL 1.x, NVIDIA and some versions of PoCL refuse that; pass {sides(required)}")
 
 
@@ -179,7 +187,8 @@ def work_group_uniform(launch: Launch) -> Iterator[Problem]:
             )
             rounded = -(-shown(total) // shown(side)) * shown(side)
             yield Problem(
-                f"kernel {launch.kernel.name!r} has a global size of {total:,} along {_axis(axis)}, which its local size of {side:,} does not divide; {why} whole groups",
+                f"kernel {launch.kernel.name!r} has a global size of {total:,} along {_axis(axis)}, "
+                f"which its local size of {side:,} does not divide; {why} whole groups",
                 f"round the global size up to {rounded:,} and have the extra work-items return; or {_fitting(launch)}",
                 breach=Breach(total, tuple((shown(side), each) for each in strict)),
             )
@@ -204,6 +213,13 @@ def global_size(launch: Launch) -> Iterator[Problem]:
             breach=Breach(0, tuple((1, each) for each in old)),
         )
         return
+    if launch.offset and (oldest := [each for each in old if each.version == (1, 0)]):
+        yield Problem(
+            f"kernel {launch.kernel.name!r} is launched with a global offset, which {oldest[0].name} refuses",
+            "an offset is legal only from OpenCL 1.1; pass NULL, and give the kernel the offset as an argument",
+            breach=Breach(max(map(shown, launch.offset)), tuple((0, each) for each in oldest)),
+            code="INVALID_GLOBAL_OFFSET",
+        )
     for axis, total in enumerate(launch.global_size or ()):
         end = total + launch.offset[axis] if launch.offset else total
         wrapped = over(end, launch.profiles, lambda each: 2**each.address_bits - 1 if each.address_bits else None)
@@ -216,7 +232,8 @@ def global_size(launch: Launch) -> Iterator[Problem]:
             breach = Breach(total, (*capped.objectors, *others))
             yield Problem(message, f"past that, {capped.profile.global_size_note}; {hint}", breach=breach)
         elif wrapped:
-            message = f"kernel {launch.kernel.name!r} has global ids up to {end:,} along {_axis(axis)}; the size_t of {wrapped}"
+            message = f"kernel {launch.kernel.name!r} has global ids up to {end:,} along {_axis(axis)}"
+            message += f"; the size_t of {wrapped}"
             yield Problem(
                 message, hint, breach=wrapped, code="INVALID_GLOBAL_OFFSET" if total <= wrapped.limit else None
             )

@@ -2,13 +2,14 @@
 // device that the machine lacks, or for a query that the driver does not have, is probing.
 #include "example.h"
 
+static const char *source = "kernel void idle(void) {}";
+
 void bad(void) {
-  cl_event gate = clCreateUserEvent(context, NULL);
-  clSetUserEventStatus(gate, CL_COMPLETE);
-  clSetUserEventStatus(gate, CL_COMPLETE);
+  const unsigned char *binary = (const unsigned char *)source;
+  size_t size = strlen(source);
+  clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, NULL);
 }
 
 void good(void) {
-  cl_event gate = clCreateUserEvent(context, NULL);
-  clSetUserEventStatus(gate, CL_COMPLETE);
+  clCreateProgramWithSource(context, 1, &source, NULL, NULL);
 }

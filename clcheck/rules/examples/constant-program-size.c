@@ -5,10 +5,12 @@
 #include "example.h"
 
 void bad(void) {
-  kernel_from("constant int table[20000] = {1, 2, 3};"
-              "kernel void look_up(global int *out) { *out = table[*out]; }");
+  const char *source = "constant int table[20000] = {1, 2, 3};"
+                       "kernel void look_up(global int *out) { *out = table[*out]; }";
+  clBuildProgram(clCreateProgramWithSource(context, 1, &source, NULL, NULL), 1, &device, "", NULL, NULL);
 }
 
 void good(void) {
-  kernel_from("kernel void look_up(global const int *table, global int *out) { *out = table[*out]; }");
+  const char *source = "kernel void look_up(global const int *table, global int *out) { *out = table[*out]; }";
+  clBuildProgram(clCreateProgramWithSource(context, 1, &source, NULL, NULL), 1, &device, "", NULL, NULL);
 }

@@ -1,5 +1,6 @@
-// Extensions add values, so the rule speaks only once the driver has refused the call. A property that the driver
-// merely lacks is a warning, since a program may try it and fall back.
+// A sampler's modes are checked before the call; PoCL takes some that are wrong. Extensions add properties and
+// device types, so those are reported only once the driver has refused them. A refused property is a warning, since
+// a program may try it and fall back.
 #include "example.h"
 
 void bad(void) {

@@ -1,5 +1,8 @@
 // The rule covers arguments, fills, maps and migrations. An allocation that is freed between the set and the launch
 // is `arg-released`. The host's own reads and writes are not seen.
+//
+// A copy may take host memory, which can have the address of a freed allocation. So a copy draws only a warning, and
+// only if neither of its ends is in a living allocation.
 #include "example.h"
 
 static const char *source = "kernel void fill(global int *out) { out[get_global_id(0)] = 1; }";

@@ -1,4 +1,6 @@
-// Pitches are in bytes, and so is the width of a buffer's rectangle. A pitch of 0 means tightly packed.
+// Pitches are in bytes, and so is the width of a buffer's rectangle. A pitch of 0 means tightly packed. A copy
+// within one buffer needs the same pitches on both sides. It is a warning if only one of them differs, and so is a
+// slice pitch for an image without slices.
 #include "example.h"
 
 void bad(void) {
