@@ -1,4 +1,4 @@
-"""Runs that a test acts on while they last."""
+"""What these tests share; above all, runs that a test acts on while they last."""
 
 import os
 import select
@@ -6,7 +6,9 @@ import subprocess
 import time
 from pathlib import Path
 
-from harness import CLCHECK, TIMEOUT, Run, read_records
+from harness import CLCHECK, TIMEOUT, Run, compile_c, read_records
+
+DRIVER = {name: os.environ.get(name, "") for name in ("OCL_ICD_VENDORS", "EXAMPLE_PLATFORM")}
 
 
 def until(condition):
@@ -65,6 +67,11 @@ def plugin_that(folder, statement):
         "        call.trace.thread.read(call.trace.thread.identity, 8)\n"
     )
     return f"--plugin={path}"
+
+
+def compile_starters(folder, *flags):
+    macros = [f'-D{name}="{value}"' for name, value in DRIVER.items()]
+    return compile_c(folder, Path(__file__).with_name("starters.c").read_text(), *macros, *flags, name="starters.c")
 
 
 class Running:

@@ -12,7 +12,7 @@ static int be_child(const char *way) {
   for (char **entry = environ; *entry; entry++)
     if (strncmp(*entry, "PWD=", 4) && strncmp(*entry, "SHLVL=", 6) && strncmp(*entry, "_=", 2)) printf(" %s", *entry);
   puts("");
-  setenv("OCL_ICD_VENDORS", VENDORS, 1), setenv("EXAMPLE_PLATFORM", PLATFORM, 1);
+  setenv("OCL_ICD_VENDORS", OCL_ICD_VENDORS, 1), setenv("EXAMPLE_PLATFORM", EXAMPLE_PLATFORM, 1);
   open_device();
   clCreateBuffer(context, 0, 0, NULL, NULL);
   return 0;

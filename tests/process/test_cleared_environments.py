@@ -1,15 +1,12 @@
 """A child is checked whatever environment its parent gives it, and sees only that environment."""
 
-import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from harness import CLCHECK, check, compile_c, read_records
-from process.running import callers
+from process.running import DRIVER, callers, compile_starters
 
-DRIVER = {name: os.environ.get(name, "") for name in ("OCL_ICD_VENDORS", "EXAMPLE_PLATFORM")}
 EMPTIED = ["env", "-i", *(f"{name}={value}" for name, value in DRIVER.items())]
 GREETER = """
 #include <stdio.h>
@@ -19,8 +16,7 @@ __attribute__((constructor)) static void greet(void) { puts(getenv("LD_PRELOAD")
 
 
 def test_every_way_to_start_a_program(tmp_path):
-    names = ['-DVENDORS="{OCL_ICD_VENDORS}"'.format(**DRIVER), '-DPLATFORM="{EXAMPLE_PLATFORM}"'.format(**DRIVER)]
-    app = compile_c(tmp_path, Path(__file__).with_name("starters.c").read_text(), *names)
+    app = compile_starters(tmp_path)
     bare = subprocess.run([app], capture_output=True, text=True, check=True).stdout
     run = check(tmp_path, app)
     assert run.stdout == bare
