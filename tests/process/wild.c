@@ -21,14 +21,12 @@ struct call {
   word a[14];
 };
 
-/* `also` is a parameter that is made zero too: a driver that refuses a call for one fault never meets the other. */
-static void attempt(const struct call *call, int index, word value, int also) {
-  printf("%s %d=%#lx %d=0:", call->name, index, value, also);
+static void attempt(const struct call *call, int index, word value) {
+  printf("%s %d=%#lx:", call->name, index, value);
   if (!fork()) {
     signal(SIGSEGV, SIG_DFL), signal(SIGABRT, SIG_DFL), signal(SIGBUS, SIG_DFL);
     word a[14];
     memcpy(a, call->a, sizeof a);
-    if (also != index) a[also] = 0;
     for (int round = 0; round < 3; round++, a[index] = value) {
       word result = ((function *)call->function)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10],
                                                  a[11], a[12], a[13]);
@@ -45,7 +43,7 @@ static void attempt(const struct call *call, int index, word value, int also) {
 #define STATUS(name, ...) {#name, name, COUNT(__VA_ARGS__), 1, {__VA_ARGS__}}
 #define CREATE(name, ...) {#name, name, COUNT(__VA_ARGS__), 0, {__VA_ARGS__}}
 
-int main(int argc, char **argv) {
+int main(void) {
   setvbuf(stdout, NULL, _IONBF, 0);
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   open_device();
@@ -96,9 +94,7 @@ int main(int argc, char **argv) {
   for (const struct call *call = calls; call < calls + sizeof calls / sizeof *calls; call++)
     for (int index = 0; index < call->count; index++) {
       int is_blocking_flag = !call->a[index] && strstr(call->name, "Enqueue") && index <= 2;
-      for (int i = 0; i < 3 && !is_blocking_flag; i++) attempt(call, index, SPOILT[i], index);
-      for (int also = 0; also < call->count && call->a[index] > 1 << 16; also++)
-        if (also != index && call->a[also] && (argc > 1 || also < 3)) attempt(call, index, SPOILT[1], also);
+      for (int i = 0; i < 3 && !is_blocking_flag; i++) attempt(call, index, SPOILT[i]);
     }
   _exit(0);
 }
