@@ -70,10 +70,10 @@ class _Reader:
         if not holds:
             raise UsageError(f"{self.place(key)}: {key} must be {what}")
 
-    def one_of(self, word: object, known: tuple[str, ...], what: str) -> str:
+    def one_of(self, word: object, known: tuple[str, ...], what: str, key: str = "") -> str:
         if not isinstance(word, str) or word not in known:
-            tail = suggestion(str(word), known) or f"; use one of {', '.join(known)}"
-            raise UsageError(f"{self.place(word)}: unknown {what} {word!r}{tail}")
+            tail = suggestion(str(word).lower(), known) or f"; use one of {', '.join(known)}"
+            raise UsageError(f"{self.place(key or word)}: unknown {what} {word!r}{tail}")
         return word
 
     def beside(self, name: str) -> str:
@@ -99,7 +99,7 @@ class _Reader:
         self.one_of(key if key in KEYS else spelling, KEYS, "key")
         if key in CHOICES:
             self.need(isinstance(value, str), spelling, f"one of {', '.join(CHOICES[key])}")
-            setattr(settings, key.replace("-", "_"), self.one_of(value, CHOICES[key], f"value of {key}"))
+            setattr(settings, key.replace("-", "_"), self.one_of(value, CHOICES[key], f"value of {key}", spelling))
         elif key in SWITCHES:
             self.need(isinstance(value, bool), spelling, "true or false")
             setattr(settings, key.replace("-", "_"), value)
@@ -119,7 +119,7 @@ class _Reader:
             for name, level in value.items() if isinstance(value, dict) else ():
                 self.need(not re.search(r"[*?[]", name), name, "a rule's whole name; only ignores take patterns")
                 self.need(isinstance(level, str), name, f"one of {', '.join(LEVELS)}")
-                settings.levels[name] = self.one_of(level, LEVELS, "level")
+                settings.levels[name] = self.one_of(level, LEVELS, "level", name)
                 settings.rule_places[name] = self.place(name)
 
 

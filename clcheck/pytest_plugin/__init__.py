@@ -73,6 +73,8 @@ def _is_asked_for(config: pytest.Config, options: object) -> bool:
 def _start(config: pytest.Config, options: object, *, can_restart: bool) -> None:
     if not _is_asked_for(config, options):
         return
+    if int(pytest.__version__.partition(".")[0]) < 8:
+        raise pytest.UsageError(f"--clcheck needs pytest 8 or newer, and this is {pytest.__version__}")
     from clcheck.pytest_plugin.restart import insist_on_checker, restart_if_possible
 
     if can_restart:
@@ -84,10 +86,11 @@ def _start(config: pytest.Config, options: object, *, can_restart: bool) -> None
 
 
 # Outside pytest's own wrapper, which redirects the output; and before any conftest.py has had a chance to run.
-@pytest.hookimpl(wrapper=True, tryfirst=True)
-def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, object, object]:
+# The old style of wrapper, or merely installing clcheck would break an old pytest.
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, object, None]:
     _start(early_config, early_config.known_args_namespace, can_restart=True)
-    return (yield)
+    yield
 
 
 def pytest_configure(config: pytest.Config) -> None:

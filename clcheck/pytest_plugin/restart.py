@@ -8,6 +8,7 @@ import pytest
 
 from clcheck.configuration import nearest_configuration
 from clcheck.launcher import launcher
+from clcheck.preload import channel_name, inherited_scope
 
 RESTARTED = "CLCHECK_RESTARTED"  # or a failed preload would restart pytest for ever
 OPTIONS = "CLCHECK_PYTEST_OPTIONS"  # those that the checker has been given; xdist's workers inherit it
@@ -15,14 +16,6 @@ OPTIONS = "CLCHECK_PYTEST_OPTIONS"  # those that the checker has been given; xdi
 
 def all_arguments(config: pytest.Config) -> list[str]:
     return [*config.getini("addopts"), *shlex.split(os.environ.get("PYTEST_ADDOPTS", "")), *sys.argv[1:]]
-
-
-def _is_checked() -> bool:
-    if "CLCHECK_CHANNEL" not in os.environ:  # spares the usual restart the imports
-        return False
-    from clcheck.testing import is_checked
-
-    return is_checked()
 
 
 def _is_command_line(config: pytest.Config) -> bool:
@@ -47,16 +40,16 @@ def _restart(config: pytest.Config, options: list[str]) -> None:
 def restart_if_possible(config: pytest.Config, options: list[str]) -> None:
     if RESTARTED in os.environ or not _is_command_line(config):
         return
-    if os.environ.get("CLCHECK_SCOPE") or not _is_checked():  # a session within a test gets a checker of its own
+    if inherited_scope() or not channel_name():  # a session within a test gets a checker of its own
         _restart(config, options)
 
 
 def insist_on_checker(options: list[str]) -> None:
     """Returns only in a process that is checked as `options` say."""
     was_restarted = os.environ.pop(RESTARTED, None)
-    if was_restarted and not _is_checked():
+    if was_restarted and not channel_name():
         raise pytest.UsageError(f"clcheck could not be preloaded into {sys.executable}; try 'clcheck doctor'")
-    if not _is_checked():
+    if not channel_name():
         raise pytest.UsageError(
             "clcheck has to be in place before OpenCL is loaded, and it is too late for that in this process, which "
             "calls pytest.main(), is a remote worker, or asked for clcheck in a conftest.py. Start it with "

@@ -1,15 +1,14 @@
 """Asks the checker that watches this process for the findings of a stretch of the run."""
 
-import ctypes
 import json
 import os
 import socket
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from typing import Any, overload
 
 from clcheck.errors import ClcheckError, UsageError
+from clcheck.preload import channel_name, inherited_scope
 from clcheck.testing.findings import Finding
 from clcheck.testing.running import words
 
@@ -22,19 +21,9 @@ class NotCheckedError(UsageError):
     """The process was not started by `clcheck run`."""
 
 
-@cache
-def _channel() -> str | None:
-    """Read from the process's first environment, as the shim has done: a test may have changed os.environ since."""
-    if not hasattr(ctypes.CDLL(None), "PyInit__shim"):  # only a preloaded shim's symbols are global
-        return None
-    with open("/proc/self/environ", "rb") as file:
-        pairs = (os.fsdecode(each).partition("=") for each in file.read().split(b"\0"))
-        return next((value for name, _, value in pairs if name == "CLCHECK_CHANNEL"), None)
-
-
 def is_checked() -> bool:
     """Whether this process runs under `clcheck run`."""
-    return bool(_channel())
+    return bool(channel_name())
 
 
 # Bound now, because test suites replace the module's names, with mocks or to forbid the use of the network.
@@ -46,7 +35,7 @@ def _ask(verb: str, **arguments: Any) -> list[Finding]:
     connection = _Socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     try:
         connection.settimeout(None)
-        connection.connect(f"\0{_channel()}")
+        connection.connect(f"\0{channel_name()}")
         connection.send(b"findings of " + _dumps([verb, arguments]).encode())
         reply = _loads("".join(map(_loads, iter(lambda: connection.recv(LARGEST_MESSAGE), b""))))
     except (OSError, ValueError) as error:
@@ -67,7 +56,7 @@ class Scope:
                 "this process does not run under clcheck, which has to be in place before the process starts; "
                 "start it with 'clcheck run python ...' or 'pytest --clcheck'"
             )
-        self.token, self.outer = _urandom(12).hex(), _environ.get(SCOPE, "")
+        self.token, self.outer = _urandom(12).hex(), _environ.get(SCOPE, inherited_scope())
         self.taken: list[Finding] = []
         self.is_open = True
         details = {"name": name[:LONGEST_NAME], "parent": self.outer, "pid": _getpid(), "ignore": list(ignore)}

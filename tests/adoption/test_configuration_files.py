@@ -61,6 +61,7 @@ def test_every_key_with_paths_beside_the_file(tmp_path, name, text, encoding):
         ("ignore = ['zzz-*']", ":1: unknown rule 'zzz-*'"),
         ("fail-on = 'warn'", ":1: unknown value of fail-on 'warn'; did you mean 'warning'"),
         ("\nfail-on = true", ":2: fail-on must be one of error, warning, never"),
+        ("leaks = true\nfail-on = ''", ":2: unknown value of fail-on ''; use one of"),
         ("leaks = 'yes'", ":1: leaks must be true or false"),
         ("targets = [1]", ":1: targets must be a list of strings"),
         ('baseline = "a\\u0000"', ":1: baseline must be the name of a file"),

@@ -44,10 +44,11 @@ def test_does_nothing_until_asked(project):
         ["env", "PYTEST_ADDOPTS=--clcheck", PYTEST],
         [sys.executable, "-Impytest", "--clcheck"],
         [*CLCHECK, "run", PYTEST, "--clcheck"],
-        ["env", "CLCHECK_CHANNEL=", PYTEST, "--clcheck"],
+        [*CLCHECK, "run", "env", "-uCLCHECK_CHANNEL", "-uLD_PRELOAD", PYTEST, "--clcheck"],
+        ["env", "CLCHECK_CHANNEL=gone", PYTEST, "--clcheck"],
         [PYTEST, "--disable-plugin-autoload", "-p", "clcheck.pytest_plugin", "--clcheck"],
     ],
-    ids=["script", "ini", "addopts", "isolated", "under-run", "leftover-variable", "named-plugin"],
+    ids=["script", "ini", "addopts", "isolated", "under-run", "behind-a-filter", "leftover-variable", "named-plugin"],
 )
 def test_every_way_of_asking(project, command):
     project.write(test_it=ONE_OF_EACH)

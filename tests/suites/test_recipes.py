@@ -66,7 +66,7 @@ int main(int argc, char **argv) {
 """
 
 
-@pytest.mark.parametrize("ending", ["--fail-on never", ""])
+@pytest.mark.parametrize("ending", ["--fail-on never", ""], ids=["report-decides", "ranks-decide"])
 def test_the_logs_of_mpi_ranks_merge(shell, tmp_path, ending):
     compile_c(tmp_path, RANKS, compiler=require("mpicc"))
     require("mpirun")
@@ -76,7 +76,8 @@ def test_the_logs_of_mpi_ranks_merge(shell, tmp_path, ending):
     assert len(list(tmp_path.glob(f"run.{os.uname().nodename}.*.jsonl"))) == 3
     report = json.loads(shell("clcheck report run.*.jsonl --format json", succeeds=False))
     errors = [(each["rule"], each["count"]) for each in report["findings"] if each["level"] == "error"]
-    assert errors == [("work-group-size", 2)]
+    assert [rule for rule, _ in errors] == ["work-group-size"]
     if ending:  # otherwise mpirun may end the other ranks before they have finished their logs
+        assert errors[0][1] == 2
         assert report["summary"]["complete"]
         assert (report["summary"]["runs"], report["summary"]["launches"]) == (3, 3)
