@@ -14,7 +14,7 @@ def read_parameters(head: str, start: int, scope: Scope) -> tuple[tuple[SourcePa
         texts = split_commas(head[start + 1 : -1])
     except ValueError:
         raise Unparsable from None
-    declared = scope.inner().parameters(f"void function{doubt.unmarked(head[start:])}")
+    declared = [each for text in texts for each in scope.parameter(doubt.unmarked(text).strip())]
     parameters = []
     depth = doubt.depth_after(head[:start])
     for text, parameter in zip(texts, declared, strict=False):
