@@ -46,7 +46,7 @@ def test_does_nothing_until_asked(project):
         [*CLCHECK, "run", PYTEST, "--clcheck"],
         [*CLCHECK, "run", "env", "-uCLCHECK_CHANNEL", "-uLD_PRELOAD", PYTEST, "--clcheck"],
         ["env", "CLCHECK_CHANNEL=gone", PYTEST, "--clcheck"],
-        [PYTEST, "--disable-plugin-autoload", "-p", "clcheck.pytest_plugin", "--clcheck"],
+        ["env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", PYTEST, "-p", "clcheck.pytest_plugin", "--clcheck"],
     ],
     ids=["script", "ini", "addopts", "isolated", "under-run", "behind-a-filter", "leftover-variable", "named-plugin"],
 )
