@@ -11,7 +11,7 @@ from clcheck.model.numbers import shown
 from clcheck.model.objects import PLACEHOLDER, Object
 from clcheck.model.opencl import CONSTANTS, Function, HandleList
 from clcheck.model.profile import Profile
-from clcheck.model.trace import Query, Trace
+from clcheck.model.trace import Query, Trace, UnreadableError
 from clcheck.model.world import Process, Tag, World
 
 LONGEST_TEXT = 1 << 20
@@ -165,9 +165,12 @@ class Call:
     @cached_property
     def context(self) -> Context | None:
         owners = (each.context for each in self.objects.values())
-        return next(filter(None, owners), None) or next(
-            (tag.context for listed in self.lists.values() for tag, _ in listed if tag.context), None
-        )
+        try:
+            return next(filter(None, owners), None) or next(
+                (tag.context for listed in self.lists.values() for tag, _ in listed if tag.context), None
+            )
+        except UnreadableError:  # the finding about such a list asks for its devices too
+            return None
 
     @property
     def kernel(self) -> Object | None:

@@ -143,6 +143,9 @@ def memory_flags(call: CreateMemory) -> Iterator[Problem]:
             yield Problem(f"{flag_names(flags & group)} exclude one another", "keep one of them", "flags")
     if "SVM" in call.name and flags & cl.MEM_SVM_ATOMICS and not flags & cl.MEM_SVM_FINE_GRAIN_BUFFER:
         yield Problem("CL_MEM_SVM_ATOMICS is given without CL_MEM_SVM_FINE_GRAIN_BUFFER", "pass both", "flags")
+    if "SVM" in call.name and (idle := flags & KNOWN_FLAGS & ~ACCESS):
+        message = f"{flag_names(idle)} is for buffers; some drivers refuse it for SVM"
+        yield Problem(message, "leave it out", "flags", level="warning")
     parent = _parent(call)
     if not parent or parent.kind != "memory":
         return
@@ -158,7 +161,7 @@ def memory_flags(call: CreateMemory) -> Iterator[Problem]:
 def _refused_flags(call: Call) -> Iterator[Problem]:
     """Vendors have flags of their own, so an unknown bit is a fault only where it is refused."""
     if call.name == "clSVMAlloc":
-        known = ACCESS | cl.MEM_SVM_FINE_GRAIN_BUFFER | cl.MEM_SVM_ATOMICS
+        known = KNOWN_FLAGS | cl.MEM_SVM_FINE_GRAIN_BUFFER | cl.MEM_SVM_ATOMICS
     elif call.function.types.get("flags") != "cl_mem_flags" or not call.was_refused_with("INVALID_VALUE"):
         return
     elif call.name == "clCreatePipe":

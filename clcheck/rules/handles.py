@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from clcheck.model.arguments import OBJECT_KINDS, Argument, SetArgument
 from clcheck.model.call import Call
 from clcheck.model.creation import CreateImage
+from clcheck.model.freeing import Free
 from clcheck.model.objects import PLACEHOLDER, Object
 from clcheck.model.opencl import cl
 from clcheck.rules.api import Problem, rule
@@ -146,6 +147,8 @@ def context_mismatch(call: Call) -> Iterator[Problem]:
         tags.append((call.argument, call.bound.context))
     if isinstance(call, CreateImage) and call.base and call.base.usable and call.base.context:
         tags.append((IMAGE_BASE, call.base.context))
+    if isinstance(call, Free):
+        tags += [("the allocation", each.context) for each in call.allocations if each.referenced and each.context]
     for argument, other in tags:
         if other is not context:
             message = f"{_place(argument)} belongs to another context than {tags[0][0]}"
@@ -171,7 +174,7 @@ def wait_list(call: Call) -> Iterator[Problem]:
             yield Problem(f"{call.name} is given no event to wait for", "skip the call", handles.name, code=code)
         elif count and call.get("event") and address <= call["event"] < address + 8 * count:
             message = f"event points into {handles.name}, so the driver may overwrite the list before it has read it"
-            yield Problem(message, "return the new event in a variable of its own", "event", level="warning")
+            yield Problem(message, "return the new event in a variable of its own", "event")
 
 
 @rule("list-count", code="INVALID_VALUE")

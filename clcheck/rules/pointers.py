@@ -56,11 +56,8 @@ def _refused_null(call: Call) -> Iterator[Problem]:
     for name, count in (("strings", "count"), ("binaries", "num_devices")):
         if call.get(name) and not all(call.trace.array(call[name], int(call[count]))):
             yield Problem(f"an entry of {name} is NULL", "check that the file was read", name)
-    if (
-        call.get("binaries")
-        and call["lengths"]
-        and not all(call.trace.array(call["lengths"], int(call["num_devices"])))
-    ):
+    lengths = call["lengths"] if "binaries" in call else 0
+    if lengths and not all(call.trace.array(lengths, int(call["num_devices"]))):
         yield Problem("an entry of lengths is 0", "check that the file was read", "lengths")
     elif "il" in call and not call["length"]:
         yield Problem("length is 0", "check that the file was read", "length")
@@ -142,7 +139,10 @@ def _copy_of_freed(call: Transfer) -> Iterator[Problem]:
 @rule("svm-double-free", on=Free, code="INVALID_VALUE")
 def svm_double_free(call: Free) -> Iterator[Problem]:
     """An SVM or USM allocation is freed twice."""
-    for allocation in call.allocations if not call.get("pfn_free_func") else ():
+    allocations = call.allocations if not call.get("pfn_free_func") else []
+    if len(allocations) > 1 and len({each.handle for each in allocations}) < len(allocations):
+        yield Problem("svm_pointers lists a pointer twice", "list each allocation once", "svm_pointers")
+    for allocation in allocations:
         if allocation.kind == SVM and not allocation.referenced:
             yield Problem(
                 "the allocation has already been freed",
@@ -163,7 +163,7 @@ def svm_pointer(call: Call) -> Iterator[Problem]:
                     f"{allocation.handle:#x} is not from an SVM or USM allocator", "free it with its own allocator"
                 )
             elif allocation.referenced and allocation.offset:
-                message = f"the pointer is {allocation.offset:,} bytes into its allocation"
+                message = f"the pointer is at offset {allocation.offset:,} of its allocation"
                 yield Problem(message, "pass the pointer that the allocator returned", history=allocation.history)
     elif "SVM" in call.name or call.name == "clSetKernelExecInfo":  # USM takes any pointer as long as it is not used
         for argument, allocation in _device_pointers(call):

@@ -32,7 +32,18 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               const size_t *global, const size_t *local, cl_uint count, const cl_event *after,
                               cl_event *event) {
   if (getenv("LIKE_NVIDIA") && local && *local > (size_t)atoi(getenv("LIKE_NVIDIA"))) return CL_OUT_OF_RESOURCES;
+  /* DRY: launches succeed and run nothing, for sizes that would take too long. */
+  if (getenv("DRY")) return CL_SUCCESS;
   return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, count, after, event);
+}
+
+/* Under DRY, so do these: PoCL 3.1 takes some rectangles that share no byte for overlapping. */
+cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, cl_mem to, const size_t *from_at,
+                               const size_t *to_at, const size_t *region, size_t from_row, size_t from_slice,
+                               size_t to_row, size_t to_slice, cl_uint count, const cl_event *after, cl_event *event) {
+  if (getenv("DRY")) return CL_SUCCESS;
+  return REAL(clEnqueueCopyBufferRect)(queue, from, to, from_at, to_at, region, from_row, from_slice, to_row, to_slice,
+                                       count, after, event);
 }
 
 /* UNEQUAL: the second device has half the limits of the first, and needs four times the alignment. */

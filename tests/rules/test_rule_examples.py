@@ -11,7 +11,16 @@ from clcheck.rules.manual import example_of, pages
 from clcheck.settings import EXAMPLES
 
 RULES = load_rules(installed=False)
-MAIN = "int main(int count, char **words) { open_device(); (count > 1 ? good : bad)(); return count > 1 && !words; }"
+# PoCL crashes if the program exits while it compiles a kernel.
+MAIN = """
+int main(int argc, char **argv) {
+  open_device();
+  clRetainCommandQueue(queue);
+  (argc > 1 ? good : bad)();
+  clFinish(queue);
+  clReleaseCommandQueue(queue);
+}
+"""
 PLUGIN = '''
 from clcheck.plugin import rule
 

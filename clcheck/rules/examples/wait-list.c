@@ -1,6 +1,6 @@
 // An empty wait list is a count of 0 with NULL. The data pointer of an emptied `std::vector` is not NULL, and the
-// command is then refused. Returning the new event into the list itself is a warning: the specification forbids it,
-// and most drivers read the list first.
+// command is then refused. The specification also forbids returning the new event into the list itself: some drivers
+// read the list first, and PoCL aborts.
 #include "example.h"
 
 void bad(void) {

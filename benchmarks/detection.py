@@ -1,0 +1,58 @@
+"""Runs each rule's examples under Oclgrind and under loader layers, and prints what they say of the bad one.
+
+Usage: python -m benchmarks.detection [LAYER.so...]
+"""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from clcheck.settings import EXAMPLES
+
+# Each layer reads these; the first sends its text where it can be seen, the second keeps faults from the driver.
+LAYER_SETTINGS = {"LOG_SINK": "stderr", "TRANSPARENT": "no"}
+LAYER_PREFIXES = ("OPENCL_PARAM_VERIFICATION_", "OPENCL_OBJECT_LIFETIME_")
+MAIN = """
+int main(int argc, char **argv) {
+  open_device();
+  clRetainCommandQueue(queue);
+  (argc > 1 ? good : bad)();
+  clFinish(queue);
+  clReleaseCommandQueue(queue);
+}
+"""
+
+
+def _lines(command: list[str], variables: dict[str, str], *, with_leaks: bool) -> list[str]:
+    done = subprocess.run(
+        command, env=os.environ | variables, capture_output=True, text=True, errors="replace", timeout=120
+    )
+    text = done.stderr if with_leaks else done.stderr.partition("OpenCL object leaks:")[0]
+    lines = [re.sub(r"0x[0-9a-f]+", "0x", line).strip() for line in text.splitlines()]
+    return [*filter(None, lines), *([f"[signal {-done.returncode}]"] if done.returncode < 0 else [])]
+
+
+def main(layers: list[str]) -> None:
+    settings = {prefix + key: value for prefix in LAYER_PREFIXES for key, value in LAYER_SETTINGS.items()}
+    tools: dict[str, tuple[list[str], dict[str, str]]] = {"Oclgrind": (["oclgrind", "--check-api"], {})}
+    tools |= {Path(each).name: ([], settings | {"OPENCL_LAYERS": os.path.abspath(each)}) for each in layers}
+    with tempfile.TemporaryDirectory() as folder:
+        app = f"{folder}/app"
+        for example in sorted(Path(EXAMPLES).glob("*.c")):
+            source = f'#include "{example}"\n{MAIN}'
+            subprocess.run(["cc", "-xc", "-", "-o", app, "-lOpenCL"], input=source, text=True, check=True)
+            print(example.stem)
+            for name, (prefix, variables) in tools.items():
+                bad, good = (
+                    _lines([*prefix, app, *words], variables, with_leaks=example.stem == "leak")
+                    for words in ([], ["good"])
+                )
+                said = " ".join(dict.fromkeys(bad)) if bad != good else "the same as for the good one" if bad else "-"
+                print(f"  {name}: {said}", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
