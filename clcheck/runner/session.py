@@ -29,8 +29,7 @@ from clcheck.runner.thread import GoneError, WaitingThread
 from clcheck.settings import Settings
 from clcheck.targets import unknown_limits
 
-FAILING = {"error": ("error",), "warning": ("error", "warning"), "never": ()}
-FINDINGS_REQUEST = b"findings of "  # and a scope; clcheck.testing sends it
+FINDINGS_REQUEST = b"findings of "  # and a request of clcheck.testing's; see scopes.py
 PROCESSES_KEPT = 64
 LOST = "a process could not reach the checker, or has too many OpenCL libraries; some calls went unseen"
 NO_OPENCL = (
@@ -78,8 +77,8 @@ class Session:
 
     def _answer(self, connection: socket.socket, pid: int, message: bytes) -> None:
         if message.startswith(FINDINGS_REQUEST):
-            for record in list(self.findings.by_scope.get(os.fsdecode(message.removeprefix(FINDINGS_REQUEST)), ())):
-                connection.send(json.dumps(record).encode())
+            for piece in self.findings.by_scope.answer(os.fsdecode(message.removeprefix(FINDINGS_REQUEST))):
+                connection.send(json.dumps(piece).encode())
             return
         if len(message) != ffi.sizeof("struct question"):
             self.output.fail("version", f"process {pid} has the shim of another version of clcheck")
@@ -125,7 +124,7 @@ class Session:
             return program.status
         if self.output.failures:
             return ClcheckError.exit_status
-        if not settings.write_baseline and any(levels[each] for each in FAILING[settings.fail_on]):
+        if any(map(settings.fails_on, levels)):
             return 1
         saw_nothing = not self.world.saw_context and not settings.allow_no_opencl
         return 3 if saw_nothing or (settings.fail_on_unchecked and self.world.unchecked) else 0
