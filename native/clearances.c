@@ -14,7 +14,8 @@ void clearance_add(const struct clearance *given, size_t size) {
   pthread_mutex_lock(&clearances_lock);
   /* Clean calls should not have to pass the clearances of every faulty site first. */
   if (added->actions & DO_SITE_BOUND)
-    for (int i = 0; i < LONGEST_CHAIN / 2 && *place && !((*place)->actions & DO_SITE_BOUND); i++) place = &(*place)->next;
+    for (int i = 0; i < LONGEST_CHAIN / 2 && *place && !((*place)->actions & DO_SITE_BOUND); i++)
+      place = &(*place)->next;
   added->next = *place;
   POKE(*place, added);
   for (int i = 0; i < LONGEST_CHAIN && *chain; i++) chain = &(*chain)->next;

@@ -42,7 +42,8 @@ INLINE int32_t set_flat(uint64_t handle, uint32_t index, uint64_t size, const vo
     uint64_t *slot = kernel->extra + flat->slot;
     bytes &= flat->bytes_mask;
     int32_t status = ((set_argument *)real)(handle, index, size, value);
-    if (unlikely(status)) return flat_refused(handle, index, size, value, status, shape, real, __builtin_return_address(0));
+    if (unlikely(status))
+      return flat_refused(handle, index, size, value, status, shape, real, __builtin_return_address(0));
     slot[0] = ref;
     slot[1] = bytes;
     return 0;

@@ -6,8 +6,23 @@
 
 THREAD_LOCAL uint64_t call_in_progress;
 
+/* Acts as a breakpoint instruction would: a thread cannot block it, and a crash handler that steps aside and returns,
+ * as LLVM's does in PoCL, meets it again. */
+static void trap(void) {
+  sigset_t only, mask;
+  sigemptyset(&only);
+  sigaddset(&only, SIGTRAP);
+  pthread_sigmask(SIG_UNBLOCK, &only, &mask);
+  struct sigaction before, after;
+  sigaction(SIGTRAP, NULL, &before);
+  raise(SIGTRAP);
+  sigaction(SIGTRAP, NULL, &after);
+  if (before.sa_handler != after.sa_handler) raise(SIGTRAP);
+  pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
+
 void act_on(const struct clearance *clearance, struct call *call) {
-  if (clearance->actions & DO_TRAP) raise(SIGTRAP);
+  if (clearance->actions & DO_TRAP) trap();
   if (clearance->actions & DO_ABORT) abort();
   if (clearance->actions & DO_SKIP) {
     call->r[REG_RESULT] = 0;

@@ -43,7 +43,8 @@ struct obituary {
 /* Index 0 stands for every unknown object. Index 1 lives for ever, and stands for "no object needed". */
 enum { REF_UNKNOWN = 0, REF_NO_OBJECT = 1 };
 
-/* With x = r[a] and y = r[b] + constant, a step puts its value in r[to], and fails unless low <= value <= low + span. */
+/* With x = r[a] and y = r[b] + constant, a step puts its value in r[to].
+ * It fails unless low <= value <= low + span. */
 enum {
   OP_END,
   OP_VALUE,  /* y */

@@ -17,5 +17,6 @@ install_clcheck() {
   install_packages gcc libc6-dev binutils python3-dev python3-venv opencl-c-headers ocl-icd-opencl-dev pocl-opencl-icd
   [[ -x .venv/bin/pip ]] || python3 -m venv .venv
   .venv/bin/pip install --quiet --disable-pip-version-check --editable "$1"
+  .venv/bin/python -m compileall -q clcheck # as an ordinary install would
   export PATH=$PWD/.venv/bin:$PATH
 }

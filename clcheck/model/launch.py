@@ -32,7 +32,7 @@ class Launch(Call):
 
     @property
     def devices(self) -> Sequence[Profile]:
-        return [self.device.profile]
+        return [] if set(self.bad_handles) - {"kernel"} else [self.device.profile]
 
     @cached_property
     def build(self) -> Build | None:
@@ -51,7 +51,7 @@ class Launch(Call):
     def _sizes(self, name: str, in_task: tuple[int, ...] | None) -> tuple[int, ...] | None:
         if name not in self:
             return in_task
-        readable = 1 <= self.dimensions <= self.most_dimensions and self[name]
+        readable = 1 <= self.dimensions <= self.most_dimensions and self["global_work_size"] and self[name]
         return self.trace.array(self[name], self.dimensions) if readable else None
 
     @cached_property

@@ -54,6 +54,7 @@ class Trace:
         self.before: list[Traced] = []
         self.after: list[Traced] = []  # effects of a call that succeeded
         self.reusable = True  # until something is read that the shim cannot compare
+        self._pointers: list[int] = []
         self._pages: dict[int, bytes] = {}
 
     def step(self, op: int, a: Any, b: Any, offset: int, value: int | None) -> Any:
@@ -84,7 +85,14 @@ class Trace:
         """A word of the program's memory."""
         if address < PAGE:
             raise UnreadableError(shown(address))
+        self._pointers.append(address)
         return self.field(address, offset, size)
+
+    def confine_pointers(self) -> None:
+        """A driver may refuse a faulty call before it follows a pointer, so the next one may be wild and harmless."""
+        for address in self._pointers:
+            page = shown(address) // PAGE * PAGE
+            _ = page <= address < page + PAGE
 
     def array(self, address: int, count: int) -> tuple[int, ...]:
         return tuple(self.load(address, 8 * index) for index in range(count))

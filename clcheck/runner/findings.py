@@ -1,5 +1,6 @@
 """Makes findings of problems: one for each fault, logged once and then counted."""
 
+import contextlib
 import hashlib
 import json
 from collections import Counter
@@ -9,6 +10,7 @@ from itertools import takewhile
 from clcheck.model.arguments import Argument, SetArgument
 from clcheck.model.call import Call
 from clcheck.model.numbers import shown
+from clcheck.model.trace import UnreadableError
 from clcheck.model.world import World
 from clcheck.rules.api import Problem, Rule
 from clcheck.runner.output import Output
@@ -57,7 +59,8 @@ def _identity(call: Call, rule: Rule, problem: Problem) -> Record:
 def _figures(call: Call, problem: Problem) -> Record:
     breach = problem.breach
     devices = [each for _, each in breach.objectors if not each.is_target] if breach else []
-    devices += call.devices
+    with contextlib.suppress(UnreadableError):  # the list of devices may be the fault
+        devices += call.devices
     return {
         "message": str(problem.message),
         "hint": problem.hint and str(problem.hint),

@@ -43,7 +43,7 @@ class Judge:
     ) -> None:
         self.settings, self.world, self.findings, self.fail = settings, world, findings, fail
         self.rules = sorted(rules.values(), key=lambda each: each is api_error)
-        self._checks_for = cache(self._find_checks)
+        self._checks_for: Callable[[type[Call], bool], list[tuple[Rule, Finder]]] = cache(self._find_checks)
 
     def _find_checks(self, view: type[Call], refused: bool) -> list[tuple[Rule, Finder]]:
         return [
@@ -138,6 +138,8 @@ class Judge:
             trace.reusable = False
         lasting = b""
         if trace.reusable and self.settings.clearances and self._is_worth_keeping(process, key):
+            if call.is_faulty:
+                trace.confine_pointers()
             if thread.stack_was_taken:
                 int(trace.compute(lib.OP_SITE))
                 call.actions |= lib.DO_SITE_BOUND

@@ -284,7 +284,7 @@ int main(int argc, char **argv) {
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   if (argc > 2) argument = argv[2];
   open_device();
-  signal(SIGSEGV, SIG_DFL), signal(SIGABRT, SIG_DFL), signal(SIGTRAP, SIG_DFL); /* LLVM would swallow a raised one */
+  signal(SIGSEGV, SIG_DFL), signal(SIGABRT, SIG_DFL); /* LLVM would swallow a raised one */
   SCENES(PLAY)
   return 64;
 }

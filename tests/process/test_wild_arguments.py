@@ -13,3 +13,4 @@ def test_spoilt_calls_end_as_they_do_bare(tmp_path):
     survived = [pair for pair in zip(bare, run.stdout.splitlines(), strict=True) if pair[0].endswith("lived")]
     assert len(survived) > 200
     assert [pair for pair in survived if pair[0] != pair[1]] == []
+    assert run.summary["failures"] == []

@@ -21,12 +21,14 @@ struct call {
   word a[14];
 };
 
-static void attempt(const struct call *call, int index, word value) {
-  printf("%s %d=%#lx:", call->name, index, value);
+/* `also` is a parameter that is made zero too: a driver that refuses a call for one fault never meets the other. */
+static void attempt(const struct call *call, int index, word value, int also) {
+  printf("%s %d=%#lx %d=0:", call->name, index, value, also);
   if (!fork()) {
     signal(SIGSEGV, SIG_DFL), signal(SIGABRT, SIG_DFL), signal(SIGBUS, SIG_DFL);
     word a[14];
     memcpy(a, call->a, sizeof a);
+    if (also != index) a[also] = 0;
     for (int round = 0; round < 3; round++, a[index] = value) {
       word result = ((function *)call->function)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10],
                                                  a[11], a[12], a[13]);
@@ -94,7 +96,9 @@ int main(void) {
   for (const struct call *call = calls; call < calls + sizeof calls / sizeof *calls; call++)
     for (int index = 0; index < call->count; index++) {
       int is_blocking_flag = !call->a[index] && strstr(call->name, "Enqueue") && index <= 2;
-      for (int i = 0; i < 3 && !is_blocking_flag; i++) attempt(call, index, SPOILT[i]);
+      for (int i = 0; i < 3 && !is_blocking_flag; i++) attempt(call, index, SPOILT[i], index);
+      for (int also = 0; also < call->count && call->a[index] > 1 << 16; also++)
+        if (also != index && call->a[also] > 1 << 16) attempt(call, index, SPOILT[1], also);
     }
   _exit(0);
 }
