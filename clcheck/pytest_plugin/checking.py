@@ -59,7 +59,10 @@ def _judge(
 class Checking:
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
-        self.session = Scope("", shows=True)  # for all that happens outside tests
+        try:
+            self.session = Scope("", shows=True)  # for all that happens outside tests
+        except ClcheckError as error:
+            raise pytest.UsageError(f"clcheck: {error}") from None
         self.test = self.session
         self.expected: list[str] = []
         self.faults: list[str] = []  # for the test's next report

@@ -98,9 +98,6 @@ class Scopes:
             reply = json.dumps({"error": "the program and 'clcheck run' use different versions of clcheck"})
         return [reply[start : start + PIECE] for start in range(0, len(reply), PIECE)]
 
-    def get(self, request: str, _default: object) -> list[str]:
-        return self.answer(request)
-
     def show_rest(self) -> None:
         """A program that crashed, perhaps of that very fault, has not shown its last findings."""
         terminal = Output(None, quiet=self.output.quiet)
