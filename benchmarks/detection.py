@@ -1,4 +1,4 @@
-"""Runs each rule's examples under Oclgrind and under loader layers, and prints what they say of the bad one.
+"""Runs each rule's examples under Oclgrind and under loader layers, and prints what they say only of the bad one.
 
 Usage: python -m benchmarks.detection [LAYER.so...]
 """
@@ -8,13 +8,21 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from clcheck.settings import EXAMPLES
 
-# Each layer reads these; the first sends its text where it can be seen, the second keeps faults from the driver.
-LAYER_SETTINGS = {"LOG_SINK": "stderr", "TRANSPARENT": "no"}
-LAYER_PREFIXES = ("OPENCL_PARAM_VERIFICATION_", "OPENCL_OBJECT_LIFETIME_")
+# Khronos's parameter layer would otherwise refuse legal calls too, such as one with CL_DEVICE_TYPE_ALL.
+LAYER_SETTINGS = {"OPENCL_PARAM_VERIFICATION_TRANSPARENT": "yes"}
+# Its lifetime layer writes through a NULL errcode_ret here.
+PRELUDE = """
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl.h>
+#define clCreateContext(a, b, c, d, e, errcode_ret) clCreateContext(a, b, c, d, e, &(cl_int){0})
+"""
 MAIN = """
 int main(int argc, char **argv) {
   open_device();
@@ -36,13 +44,12 @@ def _lines(command: list[str], variables: dict[str, str], *, with_leaks: bool) -
 
 
 def main(layers: list[str]) -> None:
-    settings = {prefix + key: value for prefix in LAYER_PREFIXES for key, value in LAYER_SETTINGS.items()}
     tools: dict[str, tuple[list[str], dict[str, str]]] = {"Oclgrind": (["oclgrind", "--check-api"], {})}
-    tools |= {Path(each).name: ([], settings | {"OPENCL_LAYERS": os.path.abspath(each)}) for each in layers}
+    tools |= {Path(each).name: ([], LAYER_SETTINGS | {"OPENCL_LAYERS": os.path.abspath(each)}) for each in layers}
     with tempfile.TemporaryDirectory() as folder:
         app = f"{folder}/app"
         for example in sorted(Path(EXAMPLES).glob("*.c")):
-            source = f'#include "{example}"\n{MAIN}'
+            source = f'{PRELUDE}#include "{example}"\n{MAIN}'
             subprocess.run(["cc", "-xc", "-", "-o", app, "-lOpenCL"], input=source, text=True, check=True)
             print(example.stem)
             for name, (prefix, variables) in tools.items():
@@ -50,7 +57,7 @@ def main(layers: list[str]) -> None:
                     _lines([*prefix, app, *words], variables, with_leaks=example.stem == "leak")
                     for words in ([], ["good"])
                 )
-                said = " ".join(dict.fromkeys(bad)) if bad != good else "the same as for the good one" if bad else "-"
+                said = " ".join(Counter(bad) - Counter(good)) or "-"
                 print(f"  {name}: {said}", flush=True)
 
 

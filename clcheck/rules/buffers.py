@@ -144,8 +144,7 @@ def memory_flags(call: CreateMemory) -> Iterator[Problem]:
     if "SVM" in call.name and flags & cl.MEM_SVM_ATOMICS and not flags & cl.MEM_SVM_FINE_GRAIN_BUFFER:
         yield Problem("CL_MEM_SVM_ATOMICS is given without CL_MEM_SVM_FINE_GRAIN_BUFFER", "pass both", "flags")
     if "SVM" in call.name and (idle := flags & KNOWN_FLAGS & ~ACCESS):
-        message = f"{flag_names(idle)} is for buffers; some drivers refuse it for SVM"
-        yield Problem(message, "leave it out", "flags", level="warning")
+        yield Problem(f"{flag_names(idle)} is for buffers, and not for SVM", "leave it out", "flags")
     parent = _parent(call)
     if not parent or parent.kind != "memory":
         return

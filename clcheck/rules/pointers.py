@@ -1,6 +1,7 @@
 """Pointers: mapped ones, SVM and USM, and those that a call must be able to read."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from clcheck.model.arguments import Argument, SetArgument
 from clcheck.model.call import LONGEST_LIST, Call
@@ -16,6 +17,7 @@ SVM = "SVM allocation"
 NEVER_NULL = """ptr src_ptr dst_ptr svm_ptr pattern fill_color origin region buffer_origin host_origin src_origin
     dst_origin buffer_create_info kernel_name kernel_names strings il binaries user_func spec_value device_timestamp
     host_timestamp"""
+SHORT_LIST = 16
 SIZES = ("size", "param_value_size")
 NEEDED_BY = {
     "clEnqueueMapImage": "image_row_pitch",
@@ -101,8 +103,6 @@ def _freed_problem(argument: Argument | str, allocation: Object) -> Problem:
 
 def _device_pointers(call: Call) -> Iterator[tuple[Argument | str, Object]]:
     """Pointers that must be SVM or USM. Those of a copy may be the host's, at an address that SVM once had."""
-    if _takes_any_pointer(call):
-        return
     if isinstance(call, SetArgument):
         if call.is_pointer and call.argument and call.given:
             yield call.argument, call.given
@@ -123,24 +123,36 @@ def _device_pointers(call: Call) -> Iterator[tuple[Argument | str, Object]]:
 def svm_use_after_free(call: Call) -> Iterator[Problem]:
     """A pointer into an SVM or USM allocation is used after the allocation has been freed."""
     for argument, allocation in _device_pointers(call):
-        if allocation.kind == SVM and not allocation.referenced:
+        if allocation.kind != SVM or allocation.referenced:
+            continue
+        if not _takes_any_pointer(call):
             yield _freed_problem(argument, allocation)
+        elif not allocation.offset:  # malloc may have handed out this memory again, but seldom this very address
+            yield _freed_problem(argument, allocation)._replace(level="warning")
 
 
 @svm_use_after_free.also(on=Transfer)
 def _copy_of_freed(call: Transfer) -> Iterator[Problem]:
     """The host's allocator may have the address by now, but a copy with no living allocation at either end is rare."""
-    if "src_ptr" in call and not call.spans and not _takes_any_pointer(call):
+    if "src_ptr" in call and not call.spans:
         for name, pointer, _ in call.pointers:
-            if (allocation := call.find_allocation(pointer)).kind == SVM:
+            allocation = call.find_allocation(pointer)
+            if allocation.kind == SVM and not (_takes_any_pointer(call) and allocation.offset):
                 yield _freed_problem(name, allocation)._replace(level="warning")
+
+
+def _has_repeats(pointers: list[int]) -> bool:
+    """A set pins its numbers, so a short list is compared in pairs."""
+    if len(pointers) > SHORT_LIST:
+        return len(set(pointers)) < len(pointers)
+    return any(first == second for first, second in combinations(pointers, 2))
 
 
 @rule("svm-double-free", on=Free, code="INVALID_VALUE")
 def svm_double_free(call: Free) -> Iterator[Problem]:
     """An SVM or USM allocation is freed twice."""
     allocations = call.allocations if not call.get("pfn_free_func") else []
-    if len(allocations) > 1 and len({each.handle for each in allocations}) < len(allocations):
+    if _has_repeats([each.handle for each in allocations]):
         yield Problem("svm_pointers lists a pointer twice", "list each allocation once", "svm_pointers")
     for allocation in allocations:
         if allocation.kind == SVM and not allocation.referenced:
@@ -165,7 +177,8 @@ def svm_pointer(call: Call) -> Iterator[Problem]:
             elif allocation.referenced and allocation.offset:
                 message = f"the pointer is at offset {allocation.offset:,} of its allocation"
                 yield Problem(message, "pass the pointer that the allocator returned", history=allocation.history)
-    elif "SVM" in call.name or call.name == "clSetKernelExecInfo":  # USM takes any pointer as long as it is not used
+    # USM takes any pointer as long as it is not used.
+    elif ("SVM" in call.name or call.name == "clSetKernelExecInfo") and not _takes_any_pointer(call):
         for argument, allocation in _device_pointers(call):
             if allocation.kind != SVM:
                 message = f"{argument} is given {allocation.handle:#x}, which is in no SVM allocation"

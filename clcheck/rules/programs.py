@@ -1,5 +1,6 @@
 """Building programs, and getting kernels from them."""
 
+import re
 from collections.abc import Iterator
 
 from clcheck.errors import suggestion
@@ -67,4 +68,6 @@ def kernel_name(call: Call) -> Iterator[Problem]:
         name = call.text("kernel_name") or ""
         known = _text(call.ask_driver("clGetProgramInfo", call["program"], cl.PROGRAM_KERNEL_NAMES)).split(";")
         hint = f"its kernels are: {', '.join(known[:20]) or 'none'}{suggestion(name, known)}"
-        yield Problem(f"the program has no kernel {name!r}", hint, "kernel_name", variant=name)
+        # C reserves these names. A binding such as pyopencl tries its own private attributes as kernels.
+        level = "note" if re.match("_[a-z_]", name) else None
+        yield Problem(f"the program has no kernel {name!r}", hint, "kernel_name", level=level, variant=name)

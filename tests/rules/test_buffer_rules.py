@@ -66,7 +66,7 @@ def test_flags_and_host_pointers(tmp_path):
         clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, 4, 0);
         clSVMAlloc(context, CL_MEM_SVM_ATOMICS, 4, 0); // memory-flags CL_MEM_SVM_FINE_GRAIN_BUFFER
         clSVMAlloc(context, CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, 4, 0); // memory-flags
-        clSVMAlloc(context, CL_MEM_ALLOC_HOST_PTR, 4, 0); // warning:memory-flags 'for buffers'
+        clSVMAlloc(context, CL_MEM_ALLOC_HOST_PTR, 4, 0); // memory-flags 'for buffers'
         flagged(CL_MEM_USE_HOST_PTR); // host-pointer 'NULL host_ptr'
         clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, 4, host, NULL); // host-pointer
         clCreateImage(context, CL_MEM_COPY_HOST_PTR, RGBA8, DESC(IMAGE1D, 4), NULL, NULL); // host-pointer

@@ -1,6 +1,5 @@
 """piglit's API tests make invalid calls on purpose. `pytest -s` prints the figures in docs/comparison.md."""
 
-import os
 import re
 import subprocess
 from collections import Counter, defaultdict
@@ -68,7 +67,7 @@ def verdict(output):
 
 
 def test_every_refusal_has_a_finding_and_most_have_a_rule(tmp_path, programs, recorder):
-    tally, accepted = Counter(), Counter()
+    tally, by_rule, accepted = Counter(), Counter(), Counter()
     for program in programs:
         command = ["sh", "-c", 'LD_PRELOAD="$0:$LD_PRELOAD" exec "$1"', recorder, program]
         bare = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace", timeout=TIMEOUT)
@@ -88,11 +87,12 @@ def test_every_refusal_has_a_finding_and_most_have_a_rule(tmp_path, programs, re
                 assert rules == {"api-error"} or "api-error" not in rules
                 kind = "queries and builds" if re.fullmatch(QUERIES_AND_BUILDS, name) else "others"
                 tally[kind, "api-error" if "api-error" in rules else "a rule"] += 1
-                if os.environ.get("SHOW") and "api-error" in rules:
-                    print("REFUSED", program.name, findings[number][0]["level"], findings[number][0]["message"])
+                by_rule.update(rules)
             else:
                 accepted.update((program.name, each["level"], each["message"]) for each in findings[number])
     print(f"\n{len(programs)} programs; refused calls, by what explains them:", *sorted(tally.items()), sep="\n")
+    print("by rule:", dict(by_rule.most_common()))
     print("findings on calls that the driver accepts:", *accepted.items(), sep="\n")
     assert tally["others", "a rule"] >= 4 * tally["others", "api-error"]
     assert tally["others", "a rule"] > 100
+    assert not accepted

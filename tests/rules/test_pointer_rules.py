@@ -79,4 +79,9 @@ def test_svm_lifetimes(tmp_path):
 
 
 def test_any_pointer_is_legal_with_system_svm(tmp_path, quirks):
-    play(tmp_path, f"{FILL} clSetKernelArgSVMPointer(k, 0, host);", flags=quirks, env={"SYSTEM_SVM": "1"})
+    scenes = f"""
+        {FILL} clSetKernelArgSVMPointer(k, 0, host);
+        char *gone = svm(64); clSVMFree(context, gone); clSetKernelArgSVMPointer(k, 0, gone + 16);
+        clSetKernelArgSVMPointer(k, 0, gone); // warning:svm-use-after-free
+        """
+    play(tmp_path, scenes, flags=quirks, env={"SYSTEM_SVM": "1"})

@@ -79,6 +79,7 @@ def test_programs_and_features(tmp_path):
         clBuildProgram(unbuilt(""), 0, NULL, "-nonesuch", NULL, NULL); // build-failed "options '-nonesuch'"
         clCreateKernel(broken, "k", NULL); // program-state 'no successful build'
         clCreateKernel(sound, "blurr", NULL); // kernel-name "did you mean 'blur'"
+        clCreateKernel(sound, "_source", NULL); // note:kernel-name
         clCreateKernel(sound, "blur", NULL);
         clBuildProgram(sound, 0, NULL, "", NULL, NULL); // program-state 'still has kernels'
         clLinkProgram(context, 0, NULL, "", 1, LIST(cl_program, unbuilt("")), 0, 0, 0); // program-state compiled

@@ -1,4 +1,5 @@
-// The finding lists the program's kernels, and the nearest name.
+// The finding lists the program's kernels, and the nearest name. A name such as `_source`, which a Python binding
+// tries for its own attributes, is only a note.
 #include "example.h"
 
 static const char *source = "kernel void idle(void) {}";

@@ -2,7 +2,8 @@
 // is `arg-released`. The host's own reads and writes are not seen.
 //
 // A copy may take host memory, which can have the address of a freed allocation. So a copy draws only a warning, and
-// only if neither of its ends is in a living allocation.
+// only if neither of its ends is in a living allocation. A device with fine-grained system SVM
+// takes host memory everywhere, so there only the start of a freed allocation counts, as a warning.
 #include "example.h"
 
 static const char *source = "kernel void fill(global int *out) { out[get_global_id(0)] = 1; }";
