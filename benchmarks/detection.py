@@ -11,6 +11,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from clcheck.rules.manual import MAIN
 from clcheck.settings import EXAMPLES
 
 # Khronos's parameter layer would otherwise refuse legal calls too, such as one with CL_DEVICE_TYPE_ALL.
@@ -22,15 +23,6 @@ PRELUDE = """
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 #define clCreateContext(a, b, c, d, e, errcode_ret) clCreateContext(a, b, c, d, e, &(cl_int){0})
-"""
-MAIN = """
-int main(int argc, char **argv) {
-  open_device();
-  clRetainCommandQueue(queue);
-  (argc > 1 ? good : bad)();
-  clFinish(queue);
-  clReleaseCommandQueue(queue);
-}
 """
 
 

@@ -20,6 +20,16 @@ LAYOUT = re.compile(
     r"^void bad\(void\) \{\n(?P<bad>.*?)^\}\s+void good\(void\) \{\n(?P<good>.*?)^\}\n",
     re.DOTALL | re.MULTILINE,
 )
+# Makes a program of an example; any argument picks the good one. PoCL crashes if a program exits while it compiles.
+MAIN = """
+int main(int argc, char **argv) {
+  open_device();
+  clRetainCommandQueue(queue);
+  (argc > 1 ? good : bad)();
+  clFinish(queue);
+  clReleaseCommandQueue(queue);
+}
+"""
 INTRODUCTION = """\
 An `error` breaks a stated limit or the specification. A `warning` works on some drivers and fails on others, or cannot
 be proved. A `note` is logged and not printed. Some rules give a lower level to their milder cases; their pages say so.

@@ -7,20 +7,10 @@ import pytest
 from harness import CLCHECK, ROOT, check, compile_c
 
 from clcheck.rules.catalogue import load_rules
-from clcheck.rules.manual import example_of, pages
+from clcheck.rules.manual import MAIN, example_of, pages
 from clcheck.settings import EXAMPLES
 
 RULES = load_rules(installed=False)
-# PoCL crashes if the program exits while it compiles a kernel.
-MAIN = """
-int main(int argc, char **argv) {
-  open_device();
-  clRetainCommandQueue(queue);
-  (argc > 1 ? good : bad)();
-  clFinish(queue);
-  clReleaseCommandQueue(queue);
-}
-"""
 PLUGIN = '''
 from clcheck.plugin import rule
 

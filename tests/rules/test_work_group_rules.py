@@ -168,3 +168,16 @@ def test_the_size_on_offer_fits(tmp_path):
         assert math.prod(offer) <= 96
         assert all(whole % side == 0 for whole, side in zip(total, offer, strict=True))
         assert all(side <= cap for side, cap in zip(offer, caps, strict=False))
+
+
+def test_a_launch_recorded_in_a_command_buffer(tmp_path):
+    scenes = f"""
+        #define FIND(name) ((__typeof__(name) *)clGetExtensionFunctionAddressForPlatform(platform, #name))
+        #define RECORD(size) FIND(clCommandNDRangeKernelKHR)(buffer, 0, 0, k, 1, 0, V(size), V(size), NOW, NULL)
+        {IDLE} cl_command_buffer_khr buffer = FIND(clCreateCommandBufferKHR)(1, &queue, NULL, NULL);
+        RECORD(16);
+        RECORD(17); // work-group-size 17/16
+        FIND(clReleaseCommandBufferKHR)(buffer);
+        RECORD(16); // use-after-release 'a command buffer'
+        """
+    play(tmp_path, scenes, write_target(tmp_path, max_work_group_size=16))

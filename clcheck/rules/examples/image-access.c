@@ -1,5 +1,6 @@
 // An image's flags say what kernels may do with it, and not what the host may do. An image without a qualifier is
 // `read_only`.
+// For a `read_write` argument the specification gives no error code, and the finding is a warning.
 #include "example.h"
 
 static const char *source = "kernel void paint(write_only image2d_t canvas) {}";
