@@ -10,19 +10,12 @@ FAIL_ON = tuple(FAILING)
 EXAMPLES = os.path.join(os.path.dirname(__file__), "rules", "examples")
 
 
-class Levels(dict[str, str]):
-    """The level that the user gives a rule, by its name."""
-
-    def __init__(self, settings: "Settings") -> None:
-        self.settings = settings
-
-
 class Settings:
     def __init__(self) -> None:
         self.targets: list[str] = []
         self.plugins: list[str] = []
         self.ignores: list[dict[str, str]] = []  # each has some of: rule, kernel, module, file; and root
-        self.levels = Levels(self)
+        self.levels: dict[str, str] = {}
         self.rule_places: dict[str, str] = {}  # where each rule's name was typed, for the message if it is wrong
         self.baseline: str | None = None
         self.write_baseline: str | None = None

@@ -19,7 +19,7 @@ from clcheck.runner.stacks import Frame, Stack, as_records
 from clcheck.runner.suppressions import Suppressions
 from clcheck.runner.symbols import Modules
 from clcheck.runner.thread import RawFrame, WaitingThread
-from clcheck.settings import Levels
+from clcheck.settings import Settings
 
 
 @dataclass(eq=False)
@@ -76,11 +76,11 @@ def _figures(call: Call, problem: Problem) -> Record:
 
 
 class Findings:
-    def __init__(self, world: World, levels: Levels, suppressions: Suppressions, output: Output) -> None:
-        self.world, self.levels, self.suppressions, self.output = world, levels, suppressions, output
+    def __init__(self, world: World, settings: Settings, suppressions: Suppressions, output: Output) -> None:
+        self.world, self.levels, self.suppressions, self.output = world, settings.levels, suppressions, output
         self.modules = Modules()
         self.known: dict[tuple[object, ...], Finding] = {}
-        self.by_scope = Scopes(levels.settings, output)
+        self.scopes = Scopes(settings, output)
         self._namesakes: Counter[str] = Counter()
         self._delivered: set[tuple[Finding, Scope]] = set()
 
@@ -111,7 +111,7 @@ class Findings:
 
     def publish(self, finding: Finding, record: Record, scope: Scope | None = None) -> None:
         record = {"level": finding.level, "id": finding.id, **record, "test": (scope and scope.name) or None}
-        is_held = bool(scope and self.by_scope.deliver(scope, record, is_ignored=finding.is_suppressed))
+        is_held = bool(scope and self.scopes.deliver(scope, record, is_ignored=finding.is_suppressed))
         if not finding.is_suppressed:
             self.output.finding(record, show=not (is_held or finding.was_shown))
             finding.was_shown |= not is_held
@@ -123,8 +123,8 @@ class Findings:
             for _, profile in problem.breach.objectors:
                 self.world.kernel_use(identity["kernel"]).failed.setdefault(profile, set()).add(rule.name)
         finding = self.finding_for(identity, problem.level or rule.level, problem.variant, stack.site, stack)
-        scope = self.by_scope.find(thread.scope, thread.pid)
-        if self.by_scope.ignores(scope, rule.name):
+        scope = self.scopes.find(thread.scope, thread.pid)
+        if self.scopes.ignores(scope, rule.name):
             finding = self._suppressed_twin(finding)  # the scope still gets it, since a test may expect it
         elif finding.is_suppressed:
             return finding

@@ -3,7 +3,6 @@
 clcheck.testing opens one with a request, and puts its token in CLCHECK_SCOPE, which comes with every question.
 """
 
-import atexit
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -37,7 +36,6 @@ class Scopes:
         self.settings, self.output = settings, output
         self._by_token: dict[str, Scope] = {}
         self._waiting: dict[Scope, list[Record]] = {}  # for each open scope, what the program has yet to take
-        atexit.register(self.show_rest)
 
     def find(self, token: str, pid: int) -> Scope:
         named = self._by_token.setdefault(token, Scope(token))

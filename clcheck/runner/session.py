@@ -49,7 +49,7 @@ class Session:
     ) -> None:
         self.settings, self.world, self.counters = settings, World(targets), counters
         self.output = Output(log, quiet=settings.quiet)
-        self.findings = Findings(self.world, settings.levels, Suppressions(settings.ignores, baseline), self.output)
+        self.findings = Findings(self.world, settings, Suppressions(settings.ignores, baseline), self.output)
         self.leaks = Leaks(self.findings)
         if settings.leaks:
             self.world.tally = self.leaks.counter_for
@@ -77,7 +77,7 @@ class Session:
 
     def _answer(self, connection: socket.socket, pid: int, message: bytes) -> None:
         if message.startswith(FINDINGS_REQUEST):
-            for piece in self.findings.by_scope.answer(os.fsdecode(message.removeprefix(FINDINGS_REQUEST))):
+            for piece in self.findings.scopes.answer(os.fsdecode(message.removeprefix(FINDINGS_REQUEST))):
                 connection.send(json.dumps(piece).encode())
             return
         if len(message) != ffi.sizeof("struct question"):
@@ -116,6 +116,7 @@ class Session:
             self._note_loss(pid, "had no descriptor left, or is in another network namespace")
         if not program.fatal_signal:
             self.leaks.report(self.counters)
+        self.findings.scopes.show_rest()
         return self._close(program)
 
     def _status(self, program: Program, levels: Counter[str]) -> int:
