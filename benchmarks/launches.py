@@ -84,6 +84,10 @@ def _local_memory(chance: random.Random, device: Profile) -> Launch:
     return Launch([8], [8], arguments, own)
 
 
+def _own_local_memory(chance: random.Random, device: Profile) -> Launch:
+    return Launch([8], [8], own_local_bytes=(device.local_mem_size or 0) + 4 * chance.randint(-3, 2))
+
+
 def _constant_memory(chance: random.Random, device: Profile) -> Launch:
     if chance.random() < 0.5:
         return Launch([8], [8], [("constant uchar", _near(chance, device.max_constant_buffer_size))])
@@ -106,7 +110,8 @@ FAMILIES: dict[str, Callable[[random.Random, Profile], Launch]] = {
     "along one dimension": _side,
     "whole groups": _uniform,
     "required size": _required,
-    "local memory": _local_memory,
+    "local arguments": _local_memory,
+    "local variables": _own_local_memory,
     "constant memory": _constant_memory,
     "global size": _global_size,
     "zeros and dimensions": _degenerate,

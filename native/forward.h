@@ -26,8 +26,10 @@ again:;
   uint64_t state = PEEK(subject->state);
   uint64_t key = key_of(state, shape->function, phase);
   uint64_t detail = shape->detail == NO_PARAMETER ? 0 : call->r[shape->detail];
-  /* A name means something only within one object, and a driver does not read it if that object is bad. */
-  if (shape->detail_is_name) detail = state & LIVE && detail ? mix_text(PEEK(subject->ref), (const char *)detail) : 0;
+  /* A name means something only within one object. It is read only once the driver has accepted it, so a new name
+   * costs one question, and a wild one no crash. */
+  if (shape->detail_is_name)
+    detail = phase == PHASE_BEFORE || call->r[REG_STATUS] ? 0 : mix_text(PEEK(subject->ref), (const char *)detail);
   call->r[REG_SUBJECT] = (uintptr_t)subject;
   for (const struct clearance *each = PEEK(*chain_of(key, detail)); likely(each); each = PEEK(each->next))
     if (likely(each->key == key && each->detail == detail && run_steps(steps_of(each), call))) return each;

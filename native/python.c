@@ -43,6 +43,8 @@ void python_look_for_interpreter(void) {
   POKE(looking, false);
 }
 
+bool python_is_host(void) { return PEEK(none); }
+
 enum { F_CODE, F_BACK, CO_FILENAME, CO_NAME, NAMES };
 
 static object *attribute(object *owner, object *name) {
@@ -68,8 +70,8 @@ static void visit_frame(object *frame, object **names, frame_visitor *visit, voi
   api.Py_DecRef(code);
 }
 
-bool python_visit_frames(frame_visitor *visit, void *context) {
-  if (!PEEK(none) || !api.Py_IsInitialized() || !api.PyGILState_GetThisThreadState()) return false;
+void python_visit_frames(frame_visitor *visit, void *context) {
+  if (!PEEK(none) || !api.Py_IsInitialized() || !api.PyGILState_GetThisThreadState()) return;
   int lock = api.PyGILState_Ensure();
   object *type, *value, *traceback; /* objects are released while exceptions are on their way up */
   api.PyErr_Fetch(&type, &value, &traceback);
@@ -88,5 +90,4 @@ bool python_visit_frames(frame_visitor *visit, void *context) {
   for (int i = 0; i < NAMES; i++) api.Py_DecRef(names[i]);
   api.PyErr_Restore(type, value, traceback);
   api.PyGILState_Release(lock);
-  return true;
 }

@@ -74,7 +74,8 @@ struct record *range_find(uint64_t address);
 /* stacks.c, python.c */
 typedef void frame_visitor(void *context, const char *file, const char *function, int line);
 void python_look_for_interpreter(void);
-bool python_visit_frames(frame_visitor *visit, void *context);
+bool python_is_host(void);
+void python_visit_frames(frame_visitor *visit, void *context);
 uint64_t stack_site(const struct call *call);
 size_t stack_describe(const struct call *call, uint64_t only_address, char *text, size_t room);
 

@@ -1,5 +1,5 @@
 /* Takes the calling thread's stack: as text for a finding, and as a hash that tells call sites apart. */
-#include "shim.h"
+#include "environment.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -100,8 +100,9 @@ static void hash_python_frame(void *hash, const char *file, const char *function
 
 uint64_t stack_site(const struct call *call) {
   uint64_t hash = native_site(call);
-  /* Only a Python host changes its scope, from one test to the next. */
-  if (python_visit_frames(hash_python_frame, &hash)) hash = mix_text(hash, getenv("CLCHECK_SCOPE"));
+  python_visit_frames(hash_python_frame, &hash);
+  /* Only a Python host changes its scope, from one test to the next. That holds for its native threads too. */
+  if (python_is_host()) hash = mix_text(hash, environment_scope());
   return hash | 1;
 }
 

@@ -6,6 +6,7 @@ from clcheck.hooks.functions import describe_function
 from clcheck.model.arguments import SetArgument
 from clcheck.model.call import Call
 from clcheck.model.kernels import KernelFunction
+from clcheck.model.numbers import shown
 from clcheck.model.objects import (
     ARGUMENT_BYTES,
     ARGUMENT_REF,
@@ -29,26 +30,24 @@ def _track(call: Call, handle: int, function: KernelFunction, parent: Object, wo
     store_extra(call, record, words or [0, 0] * len(function.shape.parameters))
 
 
-@before("clCreateKernel")
-def track_known_kernel(call: Call) -> None:
-    program = call.objects["program"]
-    function = None if call.bad_handles else program.program.functions.get(call.text("kernel_name") or "")
-    if function:
-        _track(call, result(call), function, program)
-    else:
-        call.trace.reusable = call.trace.reusable and bool(call.bad_handles)
-        follow_up(call)
-
-
-@before("clCreateKernelsInProgram")
+@before("clCreateKernel|clCreateKernelsInProgram")
 def await_kernels(call: Call) -> None:
     follow_up(call)
 
 
-@after("clCreateKernel|clCreateKernelsInProgram")
-def track_new_kernels(call: Call) -> None:
+@after("clCreateKernel")
+def track_named_kernel(call: Call) -> None:
+    """Its clearance is kept under the program and the name, so it serves every kernel of that function."""
+    if not call.status:
+        program = call.objects["program"]
+        call.trace.reusable &= program.kind == "program"
+        _track(call, result(call), describe_function(call, shown(result(call)), program.program), program)
+
+
+@after("clCreateKernelsInProgram")
+def track_listed_kernels(call: Call) -> None:
     program = call.objects["program"]
-    for handle in listed_results(call) if call.function.output else [] if call.status else [result(call)]:
+    for handle in listed_results(call):
         call.trace.reusable = False
         _track(call, handle, describe_function(call, int(handle), program.program), program)
 

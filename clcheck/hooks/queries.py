@@ -42,6 +42,16 @@ def _limits(call: GetInfo) -> list[tuple[int, ...]]:
     return [each if isinstance(each, tuple) else (int(each),) for each in limits if each is not None]
 
 
+@before("clGetKernelWorkGroupInfo")
+def add_reserved_local_memory(call: GetInfo) -> None:
+    """What a target's driver keeps counts as the kernel's own, so that a program which fills the rest still fits."""
+    if call["param_name"] != cl.KERNEL_LOCAL_MEM_SIZE or not call["param_value"] or call.bad_handles:
+        return
+    kept = [each.local_mem_reserved for each in call.profiles]
+    if kept and (more := max(kept) - kept[0]) and call["param_value_size"] >= 8:
+        on_success(call, lib.OP_INCREASE, call["param_value"], more)
+
+
 @before("clGetDeviceInfo|clGetKernelWorkGroupInfo")
 def await_limit(call: GetInfo) -> None:
     if _limits(call) and call["param_value"]:

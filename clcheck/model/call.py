@@ -59,7 +59,7 @@ class Call:
 
     def __getitem__(self, name: str) -> int:
         index = self.positions[name]
-        if name == self.function.detail:  # clearances are kept apart by it already
+        if name == self.function.detail and self.function.types[name] != "char *":  # it is in the clearance's key
             return self._registers[index]
         return self.register(index)
 
@@ -78,7 +78,7 @@ class Call:
     def text(self, name: str) -> str | None:
         if not self[name]:
             return None
-        if name != self.function.detail:
+        if name != self.function.detail or self.status != 0:
             self.trace.reusable = False
         return self.trace.text(self[name], LONGEST_TEXT).decode(errors="surrogateescape")
 

@@ -97,6 +97,16 @@ class Launch(Call):
     def local_bytes(self) -> int:
         return sum((each.size for each in self.local_arguments), self.build.local_mem_size if self.build else 0)
 
+    def local_bytes_on(self, profile: Profile) -> int:
+        """With what that device's driver keeps for itself and pads the arguments with, where that is known."""
+        use = (self.build.local_mem_size if self.build else 0) - self.device.profile.local_mem_reserved
+        arguments = [each for each in self.local_arguments if each.parameter.kind == "local" or each.size]
+        use = max(use, 0) + (profile.local_mem_reserved if arguments else 0)
+        for each in arguments:
+            alignment = (profile.local_mem_reserved and each.parameter.alignment) or 1
+            use = (use + (alignment - 1)) // alignment * alignment + each.size
+        return use
+
     def kernel_local_memory(self) -> int:
         """The driver's own figure, with the arguments as they are now."""
         question = (shown(self["kernel"]), self.device.handle, cl.KERNEL_LOCAL_MEM_SIZE)

@@ -14,7 +14,8 @@ from clcheck.rules.api import Rule
 
 # A blocked call returns the code of the first error, so these go from the most basic fault to the least.
 TOPICS = (
-    "handles arguments constants work_groups resources buffers images transfers pointers programs settings refusals"
+    "handles arguments constants work_groups resources buffers images transfers pointers programs"
+    " events features queries settings refusals"
 )
 ENTRY_POINTS = "clcheck.rules"
 

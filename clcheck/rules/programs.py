@@ -51,12 +51,22 @@ def _unfit_for_building(call: BuildProgram) -> Iterator[Problem]:
         yield Problem(message, "create it from source or IL, or use it as it is", "program")
 
 
+def _build_has_failed(call: Call) -> bool:
+    devices = call.context.devices if call.context and "program" in call else ()
+    answers = (
+        call.ask_driver("clGetProgramBuildInfo", call["program"], e.handle, cl.PROGRAM_BUILD_STATUS) for e in devices
+    )
+    return any(int.from_bytes(each or b"", "little", signed=True) == cl.BUILD_ERROR for each in answers)
+
+
 @rule("program-state", refused=True)
 def program_state(call: Call) -> Iterator[Problem]:
     """A program is used before it has been built, or is built while it has kernels or no source."""
     if call.was_refused_with("INVALID_PROGRAM_EXECUTABLE") and not call.name.startswith("clGet"):
         where = f" for {call.devices[0].name}" if "command_queue" in call else ""
-        yield Problem(f"the program has no successful build{where}", "call clBuildProgram first, and check its result")
+        hint = "call clBuildProgram first, and check its result"
+        level = "note" if _build_has_failed(call) else None  # which was the finding
+        yield Problem(f"the program has no successful build{where}", hint, level=level)
     elif call.was_refused_with("INVALID_OPERATION") and isinstance(call, BuildProgram):
         yield from _unfit_for_building(call)
 

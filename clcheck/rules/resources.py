@@ -3,47 +3,32 @@
 from collections.abc import Iterator
 
 from clcheck.model.launch import Launch
+from clcheck.model.numbers import shown
 from clcheck.model.opencl import HANDLE_SIZE
-from clcheck.model.profile import Profile
 from clcheck.rules.api import Breach, Problem, over, rule
 
 LARGEST_ALIGNMENT = 128  # that of long16
 
 
-def _on_device(launch: Launch) -> Breach | None:
+def _on_device(launch: Launch) -> int:
     """A driver pads the arguments, so near the limit its own figure decides."""
-    use = launch.local_bytes
+    use, most = launch.local_bytes_on(launch.device.profile), launch.device.profile.local_mem_size
     padding = LARGEST_ALIGNMENT * len(launch.local_arguments)
-    breach = over(use, launch.devices, lambda each: each.local_mem_size)
-    if not breach and padding and over(use + padding, launch.devices, lambda each: each.local_mem_size):
-        for each in launch.local_arguments:
-            int(each.size)  # the answer holds for these very sizes
-        use = launch.kernel_local_memory() or use
-        breach = over(use, launch.devices, lambda each: each.local_mem_size)
-    return breach
-
-
-def _room_on_target(launch: Launch, target: Profile) -> int | None:
-    """What a driver keeps for itself comes first, and the first argument is aligned after it."""
-    arguments = [each.parameter for each in launch.local_arguments if each.parameter.kind == "local"]
-    if target.local_mem_size is None or not target.local_mem_reserved or not arguments:
-        return target.local_mem_size
-    already = launch.device.profile.local_mem_reserved
-    return target.local_mem_size - max(target.local_mem_reserved, arguments[0].alignment or 1) + already
+    if most and padding and most - padding < use <= most:
+        sizes = [int(each.size) for each in launch.local_arguments]  # the answer holds for these very sizes
+        return (any(sizes) and launch.kernel_local_memory()) or use
+    return use
 
 
 @rule("local-memory-size", on=Launch, code="OUT_OF_RESOURCES")
 def local_memory_size(launch: Launch) -> Iterator[Problem]:
     """A kernel's __local variables and arguments are over CL_DEVICE_LOCAL_MEM_SIZE together."""
-    own = _on_device(launch)
-    foreign = over(launch.local_bytes, launch.world.targets, lambda each: _room_on_target(launch, each))
-    objectors = [
-        *(own.objectors if own else ()),
-        *((each.local_mem_size or 0, each) for _, each in (foreign.objectors if foreign else ())),
-    ]
+    uses = {each: launch.local_bytes_on(each) if each.is_target else _on_device(launch) for each in launch.profiles}
+    objectors = [(most, each) for each, use in uses.items() if (most := each.local_mem_size) and use > most]
     if not objectors:
         return
-    breach = Breach(own.actual if own else launch.local_bytes, tuple(sorted(objectors, key=lambda each: each[0])))
+    objectors.sort(key=lambda each: each[0])
+    breach = Breach(uses[objectors[0][1]], tuple(objectors))
     parts = [
         f"{repr(each.name) if each.name else f'argument {each.index}'} {each.size:,}"
         for each in launch.local_arguments
@@ -51,10 +36,10 @@ def local_memory_size(launch: Launch) -> Iterator[Problem]:
     ]
     if launch.build and launch.build.local_mem_size:
         parts.append(f"its own {launch.build.local_mem_size:,}")
-    kept = ", less what its driver keeps" if breach.actual <= breach.limit else ""
+    if (padding := shown(breach.actual) - shown(launch.local_bytes)) > 0:
+        parts.append(f"the driver's padding {padding:,}")
     yield Problem(
-        f"kernel {launch.kernel.name!r} needs {breach.actual:,} bytes of local memory ({', '.join(parts)}); "
-        f"{breach}{kept}",
+        f"kernel {launch.kernel.name!r} needs {breach.actual:,} bytes of local memory ({', '.join(parts)}); {breach}",
         "use smaller tiles or groups; the room for arguments is CL_DEVICE_LOCAL_MEM_SIZE less CL_KERNEL_LOCAL_MEM_SIZE",
         breach=breach,
     )

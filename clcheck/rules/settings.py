@@ -5,12 +5,6 @@ from collections.abc import Iterator
 from clcheck.model.call import Call
 from clcheck.model.opencl import cl, constant_name
 from clcheck.rules.api import Problem, rule
-from clcheck.rules.events import event_profiling, user_event
-from clcheck.rules.features import missing_feature
-from clcheck.rules.queries import query_name, query_size
-
-# The catalogue finds these topics through this module.
-__all__ = ["event_profiling", "invalid_setting", "missing_feature", "query_name", "query_size", "user_event"]
 
 HINT = "compare it with the values that the specification lists for this call"
 QUEUE_BITS = 0xF

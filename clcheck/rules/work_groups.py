@@ -98,7 +98,8 @@ def _over_kernel_limit(launch: Launch) -> Iterator[Problem]:
     too_large = _too_large(launch) if breach else None
     if breach and not (too_large and too_large.only(lambda each: not each.is_target)):
         yield Problem(
-            f"kernel {launch.kernel.name!r} has work-groups of {breach.actual:,} work-items; as compiled for {breach}",
+            f"kernel {launch.kernel.name!r} has work-groups of {breach.actual:,} work-items; "
+            f"as compiled for {breach.profile.name}, it takes {breach.limit:,}",
             f"ask for CL_KERNEL_WORK_GROUP_SIZE, which can be below the device's maximum; {_fitting(launch, most)}",
             breach=breach,
         )

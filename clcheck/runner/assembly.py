@@ -57,7 +57,8 @@ class Assembler:
             if number.is_checked or id(number) in self.uses:
                 self._use(number)
                 kept.append(number)
-        return sorted(kept[::-1], key=lambda number: number.op != REGISTER)
+        kept.reverse()
+        return sorted(kept, key=lambda number: number.op != REGISTER)
 
     def _operand(self, number: Any) -> tuple[int, int]:
         """As a register and a constant to add to it."""

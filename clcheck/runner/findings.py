@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from clcheck.model.arguments import Argument, SetArgument
+from clcheck.model.building import BuildProgram
 from clcheck.model.call import Call
 from clcheck.model.numbers import shown
 from clcheck.model.trace import UnreadableError
@@ -75,6 +76,13 @@ def _figures(call: Call, problem: Problem) -> Record:
     }
 
 
+def _kernels_concerned(call: Call) -> list[str]:
+    """A program that breaks a limit fails for all its kernels."""
+    if isinstance(call, BuildProgram):
+        return [name for info in call.program.read() for name in info.kernels]
+    return [call.kernel.name] if call.kernel else []
+
+
 class Findings:
     def __init__(self, world: World, settings: Settings, suppressions: Suppressions, output: Output) -> None:
         self.world, self.levels, self.suppressions, self.output = world, settings.levels, suppressions, output
@@ -119,9 +127,9 @@ class Findings:
 
     def report(self, call: Call, thread: WaitingThread, rule: Rule, problem: Problem) -> Finding:
         identity, stack = _identity(call, rule, problem), Stack(_within_test(thread.stack()), self.modules)
-        if problem.breach and identity["kernel"]:
-            for _, profile in problem.breach.objectors:
-                self.world.kernel_use(identity["kernel"]).failed.setdefault(profile, set()).add(rule.name)
+        for _, profile in problem.breach.objectors if problem.breach else ():
+            for kernel in _kernels_concerned(call):
+                self.world.kernel_use(kernel).failed.setdefault(profile, set()).add(rule.name)
         finding = self.finding_for(identity, problem.level or rule.level, problem.variant, stack.site, stack)
         scope = self.scopes.find(thread.scope, thread.pid)
         if self.scopes.ignores(scope, rule.name):

@@ -62,7 +62,8 @@ def flatten(trace: Trace, key: tuple[int, int]) -> bytes | None:
         is_flat = state.low == state.high > 0 and first.b is found.get("ref")
     keeps_bytes = bool(second) and second[0].b is found.get("size" if state is None else "field")
     # The second word is written either way; with no store of its own, nothing reads it once the first is set.
-    if not is_flat or (second and not (second[0].offset == first.offset + 8 and (keeps_bytes or _is_constant(second[0].b, 0)))):
+    fits = all(each.offset == first.offset + 8 and (keeps_bytes or _is_constant(each.b, 0)) for each in second)
+    if not (is_flat and fits):
         return None
     bounds = [word for role in ("size", "value", "field") for word in _bounds(found.get(role))]
     body = FLAT.pack(*bounds, 0 if state is None else state.value, first.offset // 8, LARGEST * keeps_bytes)

@@ -43,7 +43,7 @@ class Judge:
     ) -> None:
         self.settings, self.world, self.findings, self.fail = settings, world, findings, fail
         self.rules = sorted(rules.values(), key=lambda each: each is api_error)
-        self._checks_for: Callable[[type[Call], bool], list[tuple[Rule, Finder]]] = cache(self._find_checks)
+        self._checks_for: Callable[..., list[tuple[Rule, Finder]]] = cache(self._find_checks)
 
     def _find_checks(self, view: type[Call], refused: bool) -> list[tuple[Rule, Finder]]:
         return [

@@ -58,8 +58,8 @@ def _environment(channel: str) -> dict[bytes, bytes]:
     environment[b"CLCHECK_CHANNEL"] = channel.encode()
     for name in (b"CLCHECK_SCOPE", b"CLCHECK_CARRIED"):
         environment.pop(name, None)
-    if b"ASAN_OPTIONS" in environment:  # the shim supplies this default too, but a program may have its own
-        environment[b"ASAN_OPTIONS"] += b":verify_asan_link_order=0"
+    # The shim supplies this default too, but a program may have its own.
+    environment[b"ASAN_OPTIONS"] = (environment.get(b"ASAN_OPTIONS", b"") + b":verify_asan_link_order=0").lstrip(b":")
     return environment
 
 

@@ -4,7 +4,6 @@ import random
 from pathlib import Path
 
 import pytest
-
 from harness import check, compile_main
 
 EDGES = [0, 1, 2, 3, 7, 8, 100, 2**32, 2**63, 2**64 - 2, 2**64 - 1]
@@ -12,7 +11,8 @@ CALLS, RULES = 1500, 4
 # A NULL destination has the driver refuse each read before it looks at the range.
 BODY = """
 cl_mem buffer = buffer_of(64);
-for (size_t x, y; scanf("%zu %zu", &x, &y) == 2;) clEnqueueReadBuffer(queue, buffer, CL_TRUE, x, y, NULL, 0, NULL, NULL);
+for (size_t x, y; scanf("%zu %zu", &x, &y) == 2;)
+  clEnqueueReadBuffer(queue, buffer, CL_TRUE, x, y, NULL, 0, NULL, NULL);
 """
 RULE = """
 @rule("random-{0}", on=Transfer)

@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 
 import pytest
-
 from harness import check, compile_c, write_target
 
 STEPS = 1200

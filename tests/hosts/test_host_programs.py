@@ -64,7 +64,7 @@ OWN_OPTIONS = 'const char *__asan_default_options(void) { return "detect_leaks=0
     [
         ((), "", {"LSAN_OPTIONS": "detect_leaks=0"}),
         ((), "", {"ASAN_OPTIONS": "detect_leaks=0"}),
-        ((), OWN_OPTIONS, {"ASAN_OPTIONS": ""}),
+        ((), OWN_OPTIONS, {}),
         (("-static-libasan",), "", {"ASAN_OPTIONS": "detect_leaks=0"}),
     ],
     ids=["plain", "variable", "own defaults", "static"],

@@ -44,7 +44,9 @@ def test_a_blocked_signal_stays_blocked(tmp_path):
 def test_only_the_preload_is_added_to_the_environment(tmp_path):
     run = shell(tmp_path, "env -i A=$'\\xff=\\n' LANG=C \"${command[@]}\" run /usr/bin/env -0 > out")
     found = dict(each.split(b"=", 1) for each in (tmp_path / "out").read_bytes().split(b"\0")[:-1])
-    assert sorted(found) == [b"A", b"CLCHECK_CHANNEL", b"CLCHECK_SHIM", b"LANG", b"LD_PRELOAD"], run.stderr
+    assert sorted(found) == [b"A", b"ASAN_OPTIONS", b"CLCHECK_CHANNEL", b"CLCHECK_SHIM", b"LANG", b"LD_PRELOAD"], (
+        run.stderr
+    )
     assert found[b"A"] == b"\xff=\n"
 
 

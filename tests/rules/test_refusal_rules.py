@@ -77,7 +77,8 @@ def test_programs_and_features(tmp_path):
         clBuildProgram(broken, 0, NULL, "-DX=1", NULL, NULL); // build-failed nonesuch "options '-DX=1'"
         clCompileProgram(broken, 0, NULL, NULL, 0, NULL, NULL, NULL, NULL); // build-failed nonesuch
         clBuildProgram(unbuilt(""), 0, NULL, "-nonesuch", NULL, NULL); // build-failed "options '-nonesuch'"
-        clCreateKernel(broken, "k", NULL); // program-state 'no successful build'
+        clCreateKernel(broken, "k", NULL); // note:program-state 'no successful build'
+        clCreateKernel(unbuilt("kernel void k() {}"), "k", NULL); // program-state 'no successful build'
         clCreateKernel(sound, "blurr", NULL); // kernel-name "did you mean 'blur'"
         clCreateKernel(sound, "_source", NULL); // note:kernel-name
         clCreateKernel(sound, "blur", NULL);

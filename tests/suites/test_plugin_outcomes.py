@@ -3,7 +3,7 @@
 import xml.etree.ElementTree as ElementTree
 
 import pytest
-from harness import CLCHECK, read_records
+from harness import CLCHECK, compile_c, read_records
 
 OVERRUN = "error[constant-arg-size]"
 with_and_without_xdist = pytest.mark.parametrize("workers", [[], ["-n2"]], ids=["alone", "xdist"])
@@ -118,6 +118,27 @@ def test_each_fault_fails_the_test_that_caused_it(project, workers):
     assert len(errors) == 3
     assert len({each["id"] for each in errors}) == 1
     assert records[-1]["counts"][errors[0]["id"]] == 9
+
+
+NATIVE_THREAD = """
+#include "example.h"
+#include <pthread.h>
+static void *fault(void *unused) { clSetKernelArg(kernel_from("kernel void k(void) {}"), 0, 4, ""); return unused; }
+void run(void) {
+  pthread_t thread;
+  if (!device) open_device();
+  pthread_create(&thread, NULL, fault, NULL);
+  pthread_join(thread, NULL);
+}
+"""
+
+
+def test_the_same_fault_on_a_native_thread_fails_each_test(project):
+    library = compile_c(project.path, NATIVE_THREAD, "-shared", "-fPIC")
+    tests = "".join(f"def test_{each}(): ctypes.CDLL('{library}').run()\n" for each in "abc")
+    project.write(test_native=f"import ctypes\n{tests}")
+    _, tests, _ = check(project)
+    assert [outcome for outcome, _ in tests.values()] == ["failure"] * 3
 
 
 MARKED = """

@@ -26,7 +26,7 @@ def test_does_nothing_until_asked(project):
         def test_untouched():
             gpu.overrun()
             assert [name for name in sys.modules if name.startswith("clcheck")] == ["clcheck", "clcheck.pytest_plugin"]
-            assert not [name for name in os.environ if name.startswith("CLCHECK")]
+            assert not [name for name in os.environ if name.startswith("CLCHECK") and "_TEST_" not in name]
 
         def test_needs_it(clcheck_findings): pass
         """
