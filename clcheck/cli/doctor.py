@@ -17,7 +17,7 @@ LOADERS = {
 }
 GET_DRIVER = "install your GPU vendor's driver, or for the CPU pocl-opencl-icd (Debian, Ubuntu) or pocl (Fedora, Arch)"
 FIND_CULPRIT = "one driver is the likely cause; set OCL_ICD_VENDORS to one .icd file at a time"
-TOOLS = {"addr2line": "stacks have no file or line", "nm": "stacks name only exported functions"}
+TOOLS = {"addr2line": "stacks have no file or line", "readelf": "stacks name only exported functions"}
 VERDICTS = {
     0: "ready",
     1: "not ready: see FAILED above",

@@ -1,8 +1,11 @@
 """Describes a kernel function, from the driver's answers first and from its source where those stop."""
 
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
 from clcheck.hooks.effects import as_number, as_numbers, as_text
 from clcheck.model.call import Call
-from clcheck.model.kernels import Build, KernelFunction, Parameter, Program, Shape
+from clcheck.model.kernels import Build, Device, KernelFunction, Parameter, Program, Shape
 from clcheck.model.opencl import HANDLE_SIZE, cl
 from clcheck.model.trace import Query
 from clcheck.signatures import SourceInfo, SourceParameter, builtin_size
@@ -33,7 +36,8 @@ REMEDIES = {
 }
 
 
-def _from_driver(answers: list[bytes | None], address_bits: int) -> SourceParameter | None:
+@lru_cache(4096)
+def _from_driver(answers: tuple[bytes | None, ...], address_bits: int) -> SourceParameter | None:
     name, address_answer, access_answer, type_answer, qualifiers_answer = answers
     if address_answer is None:
         return None
@@ -62,6 +66,7 @@ def _needs_source(declared: SourceParameter | None) -> bool:
     return not declared or _is_constant(declared) or (declared.kind == "value" and declared.size is None)
 
 
+@lru_cache(4096)
 def _merge(driver: SourceParameter | None, source: SourceParameter) -> SourceParameter:
     """The source fills the gaps, unless it disagrees with the driver."""
     if not driver:
@@ -75,6 +80,7 @@ def _merge(driver: SourceParameter | None, source: SourceParameter) -> SourcePar
     return driver._replace(size=source.size, extent=source.extent, alignment=source.alignment)
 
 
+@lru_cache(4096)
 def _parameter(declared: SourceParameter | None) -> Parameter:
     if not declared:
         return Parameter()
@@ -96,11 +102,10 @@ def _parameter(declared: SourceParameter | None) -> Parameter:
     return Parameter("buffer", constant, not (constant or declared.const), HANDLE_SIZE, extent)
 
 
-def _builds(call: Call, kernel: int) -> tuple[tuple[Build, ...], tuple[int, ...] | None]:
+def _builds(
+    devices: Sequence[Device], answers: Iterator[bytes | None]
+) -> tuple[tuple[Build, ...], tuple[int, ...] | None]:
     """The kernel on each device that it was built for, and its required size."""
-    devices = call.context.devices if call.context else ()
-    queries = [Query("clGetKernelWorkGroupInfo", (kernel, each.handle, n)) for each in devices for n in BUILD_QUERIES]
-    answers = iter(call.trace.thread.query(queries))
     builds, required = [], None
     for device, group_size, local_size, sides in zip(devices, answers, answers, answers, strict=False):
         if group_size:
@@ -129,19 +134,21 @@ def _note_gaps_in_source(call: Call, name: str, sources: list[SourceInfo], may_u
 
 def describe_function(call: Call, kernel: int, program: Program) -> KernelFunction:
     """`kernel` is a new kernel object, so its local memory does not include arguments yet."""
-    query = call.trace.thread.query
-    basics = query([Query("clGetKernelInfo", (kernel, each)) for each in (cl.KERNEL_FUNCTION_NAME, cl.KERNEL_NUM_ARGS)])
-    name, count = as_text(basics[0]), as_number(basics[1]) or 0
+    query, devices = call.trace.thread.query, call.context.devices if call.context else ()
+    first = [Query("clGetKernelInfo", (kernel, each)) for each in (cl.KERNEL_FUNCTION_NAME, cl.KERNEL_NUM_ARGS)]
+    first += [Query("clGetKernelWorkGroupInfo", (kernel, each.handle, n)) for each in devices for n in BUILD_QUERIES]
+    basics = iter(query(first))
+    name, count = as_text(next(basics)), as_number(next(basics)) or 0
     if name in program.functions:
         return program.functions[name]
-    builds, required = _builds(call, kernel)
+    builds, required = _builds(devices, basics)
     answers: list[bytes | None] = [None] * (len(ARGUMENT_QUERIES) * count)
     if all((each.device.profile.version or (1, 2)) >= (1, 2) for each in builds):
         answers = query(
             [Query("clGetKernelArgInfo", (kernel, i, each)) for i in range(count) for each in ARGUMENT_QUERIES]
         )
     address_bits = builds[0].device.compiler.address_bits if builds else 64
-    declared = [_from_driver(answers[5 * index : 5 * index + 5], address_bits) for index in range(count)]
+    declared = [_from_driver(tuple(answers[5 * index : 5 * index + 5]), address_bits) for index in range(count)]
 
     sources = program.read() if program.may_define_constants or any(map(_needs_source, declared)) else []
     for info in sources:

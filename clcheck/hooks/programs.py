@@ -4,6 +4,7 @@ import os
 import re
 import struct
 
+from clcheck import signatures
 from clcheck._shim import lib
 from clcheck.hooks.binaries import program_from_binaries, remember_binaries
 from clcheck.hooks.effects import after, before, create, follow_up, result
@@ -14,6 +15,7 @@ from clcheck.model.objects import NUMBER
 from clcheck.model.opencl import cl
 from clcheck.model.world import Tag
 
+MAY_NEED_READING = re.compile(r"constant|typedef|struct")  # only a guess, for when to start importing the reader
 ARG_INFO = "-cl-kernel-arg-info"
 LONGEST_SOURCE = 64 << 20
 OPTION_REFUSALS = (cl.INVALID_BUILD_OPTIONS, cl.INVALID_COMPILER_OPTIONS, cl.INVALID_LINKER_OPTIONS)
@@ -108,6 +110,8 @@ def add_argument_information(call: BuildProgram) -> None:
         and not (is_link and (call["pfn_notify"] or "-create-library" in call.options))
         and all((device.profile.version or (1, 2)) >= (1, 2) for device in call.built_for)
     )
+    if program.source and MAY_NEED_READING.search(program.source):
+        signatures.prepare()
     program.built = True  # a callback may create kernels before the call returns
     if program.has_added_option:
         options = os.fsencode(f"{call.options} {ARG_INFO}" if call.options else ARG_INFO)

@@ -56,18 +56,16 @@ class Module:
                 lines[0] = lines[0]._replace(file=self._tables.true_file(address, lines[0].file))
         return self._lines[address]
 
-    def _list_symbols(self, *options: str) -> list[tuple[int, int, str]]:
-        command = ["nm", "--defined-only", "--print-size", "--demangle", *options, self.path]
+    @cached_property
+    def _symbols(self) -> list[tuple[int, int, str]]:
+        # nm takes ten times as long to start where a compiler's plugins are installed.
+        command = ["readelf", "--syms", "--wide", "--demangle", self.path]
         try:
             listing = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, env=ENVIRONMENT).stdout
         except OSError:
             return []
-        rows = re.findall(r"^(\w+) (\w+) [tTwW] ([^@\n]+)", os.fsdecode(listing), re.MULTILINE)
-        return sorted((int(start, 16), int(size, 16), name) for start, size, name in rows)
-
-    @cached_property
-    def _symbols(self) -> list[tuple[int, int, str]]:
-        return self._list_symbols() or self._list_symbols("--dynamic")
+        rows = re.findall(r"^ *\d+: (\w+) +(\w+) FUNC +\w+ +\w+ +\d+ ([^@\n]+)", os.fsdecode(listing), re.MULTILINE)
+        return sorted((int(start, 16), int(size, 0), name) for start, size, name in rows)
 
     def symbol_at(self, address: int) -> tuple[str, int] | None:
         """With the offset of the return address, which follows `address`."""

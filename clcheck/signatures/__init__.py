@@ -1,10 +1,13 @@
 """Kernel signatures and `__constant` data, read from OpenCL C source.
 
 The stages, in order: text (comments out), directives (conditionals and includes), outline (macros expanded, split into
-declarations), syntax (pycparser), scope (types and sizes), reader (the results). Only `read_source` imports them.
+declarations), syntax (pycparser), scope (types and sizes), reader (the results). They are imported only when needed.
 """
 
+import threading
 from collections.abc import Mapping
+from functools import cache
+from importlib import import_module
 from types import MappingProxyType
 
 from clcheck.signatures.api import Compiler, ConstantData, SourceError, SourceInfo, SourceParameter
@@ -19,8 +22,15 @@ __all__ = [
     "SourceParameter",
     "builtin_size",
     "may_define_constants",
+    "prepare",
     "read_source",
 ]
+
+
+@cache
+def prepare() -> None:
+    """Imports the stages in the background, which is free while the driver compiles."""
+    threading.Thread(target=import_module, args=["clcheck.signatures.reader"], daemon=True).start()
 
 
 def read_source(

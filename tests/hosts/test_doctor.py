@@ -24,7 +24,7 @@ def test_every_route_finds_the_fault_with_no_tools_and_whatever_the_project_igno
     assert status == 0, output
     for route in ("linked", "dlopen and dlsym", "pyopencl"):
         assert f"{route}: the known fault was found" in lines(output, "ok")
-    assert [line.partition(":")[0] for line in lines(output, "missing")] == ["addr2line", "nm"]
+    assert [line.partition(":")[0] for line in lines(output, "missing")] == ["addr2line", "readelf"]
     assert "install binutils" in output
 
 

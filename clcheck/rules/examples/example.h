@@ -33,8 +33,9 @@ static inline void open_device(void) {
     if (!wanted || strstr(name, wanted)) clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL);
   }
   need(device != NULL, "an OpenCL device");
-  context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
-  need(context != NULL, "a context");
+  cl_int status;
+  context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
+  need(status == CL_SUCCESS, "a context");
   queue = clCreateCommandQueue(context, device, 0, NULL);
   need(queue != NULL, "a queue");
 }
