@@ -3,7 +3,6 @@
 #include "example.h"
 #include <dlfcn.h>
 #include <pthread.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -75,7 +74,10 @@ static void launch_eight_threads(void) { in_threads(8, launch_own_kernel); }
 static void launch_same(void) { EACH_STEP start(queue, kernel, 4, 4, NULL); }
 
 static void launch_varied(void) {
-  EACH_STEP bind(kernel, 0, pool[pick(POOL)]), vary(kernel, 0), vary(kernel, 1), start(queue, kernel, 4 + 4 * pick(9), 4, NULL);
+  EACH_STEP {
+    bind(kernel, 0, pool[pick(POOL)]), vary(kernel, 0), vary(kernel, 1);
+    start(queue, kernel, 4 + 4 * pick(9), 4, NULL);
+  }
 }
 
 static void launch_event(void) {
@@ -143,7 +145,9 @@ static double nanoseconds(void) {
   return now.tv_sec * 1e9 + now.tv_nsec;
 }
 
-static int ascending(const void *a, const void *b) { return (*(double *)a > *(double *)b) - (*(double *)a < *(double *)b); }
+static int ascending(const void *a, const void *b) {
+  return (*(double *)a > *(double *)b) - (*(double *)a < *(double *)b);
+}
 
 static long peak_kilobytes(pid_t process) {
   char line[200];

@@ -1,7 +1,6 @@
 /* Makes the one launch that its arguments describe, and prints what came of it.
  * one_launch SOURCE OPTIONS DIMENSIONS GLOBAL LOCAL [c<BYTES> | l<BYTES>]...   with sizes as in 8,4,1 or NULL */
 #include "example.h"
-#include <stdbool.h>
 
 static size_t *sizes_from(const char *text, size_t *sizes) {
   return sscanf(text, "%zu,%zu,%zu,%zu", sizes, sizes + 1, sizes + 2, sizes + 3) > 0 ? sizes : NULL;
@@ -23,8 +22,8 @@ int main(int argc, char **argv) {
   set_buffer(kernel, 0, out);
   for (int i = 6; i < argc; i++) {
     size_t bytes = strtoull(argv[i] + 1, NULL, 10);
-    bool is_local = argv[i][0] == 'l';
-    stop_if_refused(is_local ? clSetKernelArg(kernel, i - 5, bytes, NULL) : set_buffer(kernel, i - 5, buffer_of(bytes)));
+    if (argv[i][0] == 'l') stop_if_refused(clSetKernelArg(kernel, i - 5, bytes, NULL));
+    else stop_if_refused(set_buffer(kernel, i - 5, buffer_of(bytes)));
   }
   size_t global[4] = {0}, local[4] = {0};
   stop_if_refused(clEnqueueNDRangeKernel(queue, kernel, atoi(argv[3]), NULL, sizes_from(argv[4], global),

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-TIMEOUT = 600
+TIMEOUT = 120
 
 
 class Checker(NamedTuple):
@@ -25,7 +25,7 @@ class Sample(NamedTuple):
 
 
 def run_once(command: Sequence[str], environment: Mapping[str, str], statuses: Sequence[int] = (0,)) -> Sample | None:
-    """None if the command fails, as programs do under some checkers."""
+    """None if the command fails or runs out of time, as programs do under some checkers."""
     start = time.perf_counter()
     try:
         done = subprocess.run(command, env={**os.environ, **environment}, capture_output=True, timeout=TIMEOUT)
@@ -38,13 +38,16 @@ def in_turn(
     command: Sequence[str], checkers: Iterable[Checker], repeats: int, **environment: str
 ) -> dict[str, list[Sample]]:
     """The first round only fills the driver's kernel cache. A checker that ever fails has no samples."""
-    everyone = [BARE, *checkers]
-    rounds = [
-        {each.name: run_once([*each.prefix, *command], environment, each.statuses) for each in everyone}
-        for _ in range(repeats + 1)
-    ]
-    samples = {each.name: [sample for turn in rounds[1:] if (sample := turn[each.name])] for each in everyone}
-    return {name: taken if len(taken) == repeats else [] for name, taken in samples.items()}
+    running = [BARE, *checkers]
+    samples: dict[str, list[Sample]] = {each.name: [] for each in running}
+    for _ in range(repeats + 1):
+        for checker in list(running):
+            if sample := run_once([*checker.prefix, *command], environment, checker.statuses):
+                samples[checker.name].append(sample)
+            else:
+                running.remove(checker)
+                samples[checker.name].clear()
+    return {name: taken[1:] for name, taken in samples.items()}
 
 
 def median_ratio(values: Sequence[float], bare: Sequence[float]) -> str:

@@ -8,6 +8,19 @@ from clcheck.model.objects import COUNTERS
 
 
 @before(Launch.functions)
+def name_unknown_group_limit(call: Launch) -> None:
+    """AMD's limit for a kernel with reqd_work_group_size is absent from many descriptions of its devices."""
+    if call.bad_handles or not call.kernel.shape.required_size:
+        return
+    for each in call.profiles:
+        if not each.group_limit(True) and call.group_size > (each.max_work_group_size or 2**64):
+            call.world.note_unchecked(
+                f"groups over {each.max_work_group_size:,} on {each.name}, which does not give the limit for "
+                f"kernels with reqd_work_group_size, such as {call.kernel.name!r}"
+            )
+
+
+@before(Launch.functions)
 def count_launch(call: Launch) -> None:
     trace = call.trace
     if call.bad_handles:

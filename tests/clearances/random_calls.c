@@ -1,5 +1,5 @@
-/* random_calls SEED STEPS LAWLESS: prints the status of each of a sequence of calls, whose numbers lie around the limits
- * of the tests' small target. With LAWLESS 0 it leaves out what would crash the driver. */
+/* random_calls SEED STEPS LAWLESS: prints the status of each of a sequence of calls, whose numbers lie around the
+ * limits of the tests' small target. With LAWLESS 0 it leaves out what would crash the driver. */
 #include "example.h"
 
 enum { SLOTS = 6, KERNELS = 4 };

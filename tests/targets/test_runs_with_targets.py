@@ -106,3 +106,12 @@ def test_a_table_over_the_limit_fails_every_kernel_of_its_program(tmp_path):
     run = check(tmp_path, compile_main(tmp_path, body), "--target=nvidia-h200")
     (kernel,) = [each for each in run.records if each["event"] == "kernel"]
     assert [each["failed"] for each in kernel["devices"]] == [[], ["constant-program-size"]]
+
+
+@pytest.mark.parametrize(("size", "named"), [(256, 0), (257, 1)])
+def test_an_unknown_limit_by_attribute_is_named_once_it_matters(tmp_path, size, named):
+    source = f"__attribute__((reqd_work_group_size({size}, 1, 1))) kernel void k(void) {{}}"
+    program = compile_main(tmp_path, f'launch(kernel_from("{source}"), {size}, {size}); clFinish(queue);')
+    run = check(tmp_path, program, "--target=amd-vega-apu-windows")
+    assert run.rules == []
+    assert sum("reqd_work_group_size" in each for each in run.summary["unchecked"]) == named
