@@ -64,7 +64,7 @@ def _wall_row(label: str, bare: Sequence[Sample], checked: Sequence[Sample], *ot
         print_row(label, "fails")
         return
     base = _seconds(bare)
-    added = statistics.median(each - before for each, before in zip(_seconds(checked), base, strict=True))
+    added = statistics.median(each - before for each, before in zip(_seconds(checked), base, strict=False))
     ratios = [median_ratio(_seconds(each), base) for each in (checked, *others)]
     print_row(label, f"{statistics.median(base):.2f}", f"{added:+.2f}", *ratios)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 TIMEOUT = 120
+SLOW = 8  # seconds; a run that takes longer is measured only once
 
 
 class Checker(NamedTuple):
@@ -44,6 +45,8 @@ def in_turn(
         for checker in list(running):
             if sample := run_once([*checker.prefix, *command], environment, checker.statuses):
                 samples[checker.name].append(sample)
+                if sample.seconds > SLOW and len(samples[checker.name]) > 1:
+                    running.remove(checker)
             else:
                 running.remove(checker)
                 samples[checker.name].clear()
@@ -53,7 +56,7 @@ def in_turn(
 def median_ratio(values: Sequence[float], bare: Sequence[float]) -> str:
     if not values or not bare:
         return "fails"
-    return f"{statistics.median(value / base for value, base in zip(values, bare, strict=True)):.2f}"
+    return f"{statistics.median(value / base for value, base in zip(values, bare, strict=False)):.2f}"
 
 
 def print_row(*cells: object) -> None:
