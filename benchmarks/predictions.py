@@ -1,7 +1,4 @@
-"""Holds what clcheck predicts for a target, on PoCL, against what the real device does.
-
-python -m benchmarks.predictions --target nvidia-h200 --platform NVIDIA
-"""
+"""Holds what clcheck predicts for a target, on PoCL, against what the real device did."""
 
 import argparse
 import json
@@ -40,14 +37,11 @@ def _concerns(finding: dict[str, Any], target: str) -> bool:
     return target in objectors or f"{finding.get('device')} allows" not in finding["message"]
 
 
-def _try(program: Path, family: str, launch: Launch, options: argparse.Namespace) -> Trial:
-    command = [str(program), *launch.command_line()]
+def _predict(command: list[str], target: str) -> dict[str, str]:
     with tempfile.NamedTemporaryFile("r") as log:
-        checked = [*CLCHECK, "run", "--target", options.target, "--on-violation=block", "--log", log.name, *command]
-        _run(checked, "Portable")
+        _run([*CLCHECK, "run", "--target", target, "--on-violation=block", "--log", log.name, *command], "Portable")
         records = [each for each in map(json.loads, log) if each["event"] == "violation" and each["level"] != "note"]
-    findings = {each["rule"]: each["level"] for each in records if _concerns(each, options.target)}
-    return Trial(family, launch, _run(command, options.platform) or "crashed", findings)
+    return {each["rule"]: each["level"] for each in records if _concerns(each, target)}
 
 
 def _print(trials: list[Trial]) -> None:
@@ -64,24 +58,52 @@ def _print(trials: list[Trial]) -> None:
         print(f"{row:24}" + "".join(f"{counts[row, each]:10}" for each in COLUMNS))
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--target", required=True, help="one device's name or profile")
-    parser.add_argument("--platform", required=True, help="part of the name of that device's platform")
-    parser.add_argument("--launches", type=int, default=400)
-    parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
-    chance, device = random.Random(options.seed), resolve([options.target])[0]
+def _generate(target: str, count: int, seed: int) -> list[tuple[str, Launch]]:
+    chance, device = random.Random(seed), resolve([target])[0]
     launches: dict[str, tuple[str, Launch]] = {}
-    while len(launches) < options.launches:
+    while len(launches) < count:
         family = chance.choice(list(FAMILIES))
         launch = FAMILIES[family](chance, device)
         launches[repr(launch)] = family, launch
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
-        program = compile_program("one_launch", Path(folder))
-        trials = list(pool.map(lambda each: _try(program, each[0], each[1], options), launches.values()))
+    return list(launches.values())
+
+
+def _record(options: argparse.Namespace, program: str, pool: ThreadPoolExecutor) -> None:
+    launches = _generate(options.target, options.launches, options.seed)
+    outcomes = pool.map(lambda each: _run([program, *each[1].command_line()], options.record) or "crashed", launches)
+    lines = (json.dumps([*each, outcome]) + "\n" for each, outcome in zip(launches, outcomes, strict=True))
+    options.outcomes.write_text("".join(lines))
+
+
+def _compare(options: argparse.Namespace, program: str, pool: ThreadPoolExecutor) -> bool:
+    """Returns whether every failure is predicted."""
+
+    def trial(line: str) -> Trial:
+        family, fields, outcome = json.loads(line)
+        launch = Launch(*fields)
+        return Trial(family, launch, outcome, _predict([program, *launch.command_line()], options.target))
+
+    trials = list(pool.map(trial, options.outcomes.read_text().splitlines()))
     _print(trials)
-    return any(each.outcome != "ran" and not each.findings for each in trials)
+    return all(each.outcome == "ran" or each.findings for each in trials)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.predictions", description=__doc__)
+    parser.add_argument("outcomes", type=Path, help="the launches, each with what the real device did")
+    parser.add_argument("--target", required=True, help="that device's name or profile")
+    parser.add_argument(
+        "--record", metavar="PLATFORM", help="write the file, on the platform whose name has this in it"
+    )
+    parser.add_argument("--launches", type=int, default=400)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+        program = str(compile_program("one_launch", Path(folder)))
+        if options.record:
+            _record(options, program, pool)
+            return 0
+        return not _compare(options, program, pool)
 
 
 if __name__ == "__main__":
