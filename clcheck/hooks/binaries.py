@@ -45,4 +45,8 @@ def program_from_binaries(call: Call) -> Program:
         for address, size in zip(call.trace.array(call["binaries"], count), sizes, strict=True)
     }
     maker = found.pop() if len(found) == 1 else None
-    return Program(readers=maker.readers, may_define_constants=maker.may_define_constants) if maker else Program()
+    if not maker:
+        return Program()
+    return Program(
+        readers=maker.readers, may_define_constants=maker.may_define_constants, needs_locals=maker.needs_locals
+    )

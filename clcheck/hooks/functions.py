@@ -114,6 +114,22 @@ def _builds(
     return tuple(builds), required
 
 
+def _with_local_data(call: Call, build: Build, name: str, program: Program) -> Build:
+    """The source tells how the kernel's __local variables are aligned, and their size where the driver does not."""
+    sources = program.read() if program.needs_locals else []
+    data = next((info.local_data[name] for info in sources if name in info.local_data), None)
+    if build.device.profile.omits_local_variables:
+        is_unread = not sources and (program.needs_locals or not program.readers)
+        if call.world.targets and (is_unread or (data and not data.is_whole)):
+            call.world.note_unchecked(
+                f"the __local variables of kernel {name!r}: this version of PoCL does not count them, and no source "
+                "gives their size"
+            )
+        if data and not build.local_mem_size:
+            build = build._replace(local_mem_size=data.size, local_mem_omitted=data.size)
+    return build._replace(local_alignment=data.alignment) if data else build
+
+
 def _lack_of_information(program: Program) -> str:
     if program.readers or program.origin == "source":
         return "neither the driver nor its source gives argument information; simplify its declaration"
@@ -150,7 +166,8 @@ def describe_function(call: Call, kernel: int, program: Program) -> KernelFuncti
     address_bits = builds[0].device.compiler.address_bits if builds else 64
     declared = [_from_driver(tuple(answers[5 * index : 5 * index + 5]), address_bits) for index in range(count)]
 
-    sources = program.read() if program.may_define_constants or any(map(_needs_source, declared)) else []
+    is_needed = program.may_define_constants or program.needs_locals or any(map(_needs_source, declared))
+    sources = program.read() if is_needed else []
     for info in sources:
         if len(info.kernels.get(name, ())) == count and count and (all(declared) or name not in info.doubtful):
             declared = [_merge(*pair) for pair in zip(declared, info.kernels[name], strict=True)]
@@ -160,7 +177,7 @@ def describe_function(call: Call, kernel: int, program: Program) -> KernelFuncti
     tables = [each for info in sources for each in info.constants if each.size and name in each.kernels]
     shape = Shape(
         tuple(map(_parameter, declared)),
-        builds,
+        tuple(_with_local_data(call, each, name, program) for each in builds),
         required,
         program.non_uniform,
         "-cl-arm-non-uniform-work-group-size" in program.options,

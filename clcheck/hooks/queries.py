@@ -44,12 +44,15 @@ def _limits(call: GetInfo) -> list[tuple[int, ...]]:
 
 @before("clGetKernelWorkGroupInfo")
 def add_reserved_local_memory(call: GetInfo) -> None:
-    """What a target's driver keeps counts as the kernel's own, so that a program which fills the rest still fits."""
+    """Answers as the greediest target would, so that a program which fills the rest still fits."""
     if call["param_name"] != cl.KERNEL_LOCAL_MEM_SIZE or not call["param_value"] or call.bad_handles:
         return
-    kept = [each.local_mem_reserved for each in call.profiles]
-    if kept and (more := max(kept) - kept[0]) and call["param_value_size"] >= 8:
-        on_success(call, lib.OP_INCREASE, call["param_value"], more)
+    builds = call.objects["kernel"].shape.builds
+    build = next((each for each in builds if each.device.profile in call.devices), None)
+    if build and call.world.targets and call["param_value_size"] >= 8:
+        reported = build.local_mem_size - build.local_mem_omitted
+        if (more := max(map(build.local_mem_size_on, call.world.targets)) - reported) > 0:
+            on_success(call, lib.OP_INCREASE, call["param_value"], more)
 
 
 @before("clGetDeviceInfo|clGetKernelWorkGroupInfo")

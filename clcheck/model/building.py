@@ -10,7 +10,7 @@ from clcheck._shim import lib
 from clcheck.model.call import LONGEST_TEXT, Call
 from clcheck.model.kernels import Device, Program
 from clcheck.model.profile import Profile
-from clcheck.signatures import SourceError, SourceInfo, may_define_constants, read_source
+from clcheck.signatures import SourceError, SourceInfo, may_define_constants, may_define_locals, read_source
 
 UNIFORM = "-cl-uniform-work-group-size"
 
@@ -53,6 +53,7 @@ class BuildProgram(Call):
                 non_uniform=all(each.non_uniform for each in inputs),
                 readers=tuple(reader for each in inputs for reader in each.readers),
                 may_define_constants=any(each.may_define_constants for each in inputs),
+                needs_locals=any(each.needs_locals for each in inputs),
             )
         old = self.objects["program"].program
         devices = old.devices.union(self.built_for)
@@ -64,7 +65,11 @@ class BuildProgram(Call):
             new.non_uniform &= standard.startswith(("CL2", "CL3", "CLC++"))
         new.non_uniform |= is_mixed and old.non_uniform
         if old.source is not None:
-            new.readers = (self._reader(old.source, {old.options, self.options} if is_mixed else {self.options}),)
+            profiles = [*(each.profile for each in self.built_for), *self.world.targets]
+            matter = any(each.local_mem_reserved if each.is_target else each.omits_local_variables for each in profiles)
+            new.needs_locals = matter and may_define_locals(old.source, self.options)
+            options = {old.options, self.options} if is_mixed else {self.options}
+            new.readers = (self._reader(old.source, options, new.needs_locals),)
             new.may_define_constants = may_define_constants(old.source, self.options)
         return new
 
@@ -77,7 +82,7 @@ class BuildProgram(Call):
             if each.kind == "program"
         }
 
-    def _reader(self, source: str, options: set[str]) -> Callable[[], SourceInfo | None]:
+    def _reader(self, source: str, options: set[str], with_locals: bool) -> Callable[[], SourceInfo | None]:
         """Reads the source when a rule first needs it, as the compiler of each device would."""
         headers, world, cwd = self._headers(), self.world, self.trace.thread.directory()
         compilers = {(each, device.compiler) for each in options for device in self.built_for}
@@ -85,7 +90,9 @@ class BuildProgram(Call):
         @cache
         def read() -> SourceInfo | None:
             try:
-                first, *others = [read_source(source, *each, cwd=cwd, headers=headers) for each in compilers]
+                first, *others = [
+                    read_source(source, *each, cwd=cwd, headers=headers, with_locals=with_locals) for each in compilers
+                ]
                 if any(other != first for other in others):
                     raise SourceError("it means different things on the devices that it was built for")
             except SourceError as error:

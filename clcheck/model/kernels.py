@@ -8,6 +8,10 @@ from clcheck.model.profile import Profile
 from clcheck.signatures import Compiler, SourceInfo
 
 
+def aligned(size: int, alignment: int) -> int:
+    return (size + (alignment - 1)) // alignment * alignment
+
+
 class Device(NamedTuple):
     profile: Profile
     handle: int
@@ -50,6 +54,17 @@ class Build(NamedTuple):
     device: Device
     max_work_group_size: int | None
     local_mem_size: int  # without its __local arguments
+    local_mem_omitted: int = 0  # the part of that which the driver does not report
+    local_alignment: int = 1  # of its __local variables, where that matters and is known
+
+    @property
+    def variable_bytes(self) -> int:
+        return max(0, self.local_mem_size - aligned(self.device.profile.local_mem_reserved, self.local_alignment))
+
+    def local_mem_size_on(self, profile: Profile) -> int:
+        """What that device's driver would report: the bytes that it keeps, and then the variables."""
+        kept, own = profile.local_mem_reserved, self.variable_bytes
+        return aligned(kept, self.local_alignment) + own if own else kept
 
 
 class Shape(NamedTuple):
@@ -85,6 +100,7 @@ class Program:
     # Each gives what one translation unit's source says, or None if it cannot be read.
     readers: tuple[Callable[[], SourceInfo | None], ...] = ()
     may_define_constants: bool = False
+    needs_locals: bool = False  # whether the source has __local variables of which the driver tells too little
     functions: dict[str, KernelFunction] = field(default_factory=dict)
 
     def read(self) -> list[SourceInfo]:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from clcheck.model.arguments import Argument
 from clcheck.model.call import Call
-from clcheck.model.kernels import Build, Device
+from clcheck.model.kernels import Build, Device, aligned
 from clcheck.model.numbers import shown
 from clcheck.model.objects import Object
 from clcheck.model.opencl import cl
@@ -99,12 +99,14 @@ class Launch(Call):
 
     def local_bytes_on(self, profile: Profile) -> int:
         """With what that device's driver keeps for itself and pads the arguments with, where that is known."""
-        use = (self.build.local_mem_size if self.build else 0) - self.device.profile.local_mem_reserved
+        own, kept = self.build.variable_bytes if self.build else 0, profile.local_mem_reserved
         arguments = [each for each in self.local_arguments if each.parameter.kind == "local" or each.size]
-        use = max(use, 0) + (profile.local_mem_reserved if arguments else 0)
+        if not kept or not arguments:
+            return sum((each.size for each in arguments), own)
+        # The reserved bytes come before the variables; in a kernel that has none, before each argument.
+        use = self.build.local_mem_size_on(profile) if self.build and own else 0
         for each in arguments:
-            alignment = (profile.local_mem_reserved and each.parameter.alignment) or 1
-            use = (use + (alignment - 1)) // alignment * alignment + each.size
+            use = aligned(use + (0 if own else kept), each.parameter.alignment or 1) + each.size
         return use
 
     def kernel_local_memory(self) -> int:

@@ -40,6 +40,7 @@ class Profile(NamedTuple):
     max_global_size: int | None = None
     global_size_note: str = ""  # what the driver does past that size
     local_mem_reserved: int = 0  # bytes of local memory that the driver keeps ahead of __local arguments
+    omits_local_variables: bool = False  # from CL_KERNEL_LOCAL_MEM_SIZE
     kernel_limit_is_advice: bool = False  # the driver may run groups over CL_KERNEL_WORK_GROUP_SIZE
 
     def group_limit(self, has_required_size: bool) -> int | None:

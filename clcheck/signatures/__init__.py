@@ -11,7 +11,7 @@ from importlib import import_module
 from types import MappingProxyType
 
 from clcheck.signatures.api import Compiler, ConstantData, SourceError, SourceInfo, SourceParameter
-from clcheck.signatures.precheck import may_define_constants
+from clcheck.signatures.precheck import may_define_constants, may_define_locals
 from clcheck.signatures.scalars import builtin_size
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "SourceParameter",
     "builtin_size",
     "may_define_constants",
+    "may_define_locals",
     "prepare",
     "read_source",
 ]
@@ -34,15 +35,22 @@ def prepare() -> None:
 
 
 def read_source(
-    source: str, options: str, compiler: Compiler, *, cwd: str, headers: Mapping[str, str] = MappingProxyType({})
+    source: str,
+    options: str,
+    compiler: Compiler,
+    *,
+    cwd: str,
+    headers: Mapping[str, str] = MappingProxyType({}),
+    with_locals: bool = False,
 ) -> SourceInfo:
     """Read a program as `compiler` would when given `options` in the directory `cwd`, or raise SourceError.
 
-    `headers` holds clCompileProgram's embedded headers by include name.
+    `headers` holds clCompileProgram's embedded headers by include name. `with_locals` costs more, since it reads more
+    function bodies.
     """
     from clcheck.signatures.reader import read
 
     try:
-        return read(source, options, compiler, cwd, headers)
+        return read(source, options, compiler, cwd, headers, with_locals)
     except RecursionError:
         raise SourceError("the source is nested too deeply") from None

@@ -37,7 +37,16 @@ class ConstantData(NamedTuple):
     kernels: frozenset[str]  # those sure to reach it; none, if the variable itself may not exist
 
 
+class LocalData(NamedTuple):
+    """A kernel's own `__local` variables, but for those that it never names again."""
+
+    size: int  # of those that are known
+    alignment: int  # the smallest
+    is_whole: bool
+
+
 class SourceInfo(NamedTuple):
     kernels: Mapping[str, tuple[SourceParameter, ...]]
     constants: tuple[ConstantData, ...]
     doubtful: frozenset[str]  # kernels whose parameter list or address spaces may differ on the real compiler
+    local_data: Mapping[str, LocalData]  # by kernel; empty unless asked for

@@ -1,4 +1,4 @@
-"""`__constant` variables: finding their definitions, and measuring them."""
+"""`__constant` and `__local` variables: finding their definitions, and measuring them."""
 
 import re
 from collections.abc import Iterator
@@ -19,17 +19,20 @@ class Variable(NamedTuple):
     name: str
     size: int | None
     exists: bool  # False if that depends on the compiler
+    is_local: bool = False
+    alignment: int | None = None
 
 
 def read_declaration(text: str, scope: Scope, keywords: set[str]) -> list[Variable]:
-    """The constants that a declaration defines. Typedefs that carry the address space are added to `keywords`."""
+    """The variables that a declaration defines. Typedefs that carry the address space are added to `keywords`."""
     declarators, initializers = _separate(text)
     found = []
     for declared, initializer in zip(scope.declare(",".join(declarators)), initializers, strict=False):
         variable = declared.type
         is_constant = "constant" in variable.qualifiers
+        is_local = "local" in variable.qualifiers
         if "typedef" in declared.storage:
-            if is_constant:
+            if is_constant or (is_local and "local" in keywords):
                 keywords.add(declared.name)
             continue
         if variable.unsized and variable.element and not variable.doubtful:
@@ -38,6 +41,9 @@ def read_declaration(text: str, scope: Scope, keywords: set[str]) -> list[Variab
         if is_constant and initializer and variable.kind != "sampler":
             exists = "constant" in variable.sure_qualifiers or _is_surely_constant(declarators[0])
             found.append(Variable(declared.name, variable.layout.size, exists))
+        elif is_local:
+            exists = "local" in variable.sure_qualifiers
+            found.append(Variable(declared.name, variable.layout.size, exists, True, variable.layout.alignment))
     return found
 
 

@@ -37,6 +37,11 @@ def may_define_constants(source: str, options: str) -> bool:
     return bool(words) and _macros_can_add_declarator(words, text)
 
 
+def may_define_locals(source: str, options: str) -> bool:
+    """False if the source has the keyword only in pointer types."""
+    return re.search(rf"{_INCLUDE}|\b(?:__)?local\b(?![\w \t]*\*)", f"{options}\n{source}") is not None
+
+
 def _statement_before(text: str, position: int) -> str | None:
     window = text[max(0, position - _LOOK_BEHIND) : position]
     start = max(map(window.rfind, ";{}")) + 1

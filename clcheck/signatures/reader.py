@@ -1,10 +1,11 @@
 """Run the stages, and gather kernels, constants and who refers to whom."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 
 from clcheck.signatures import doubt
-from clcheck.signatures.api import Compiler, ConstantData, SourceError, SourceInfo, SourceParameter
+from clcheck.signatures.api import Compiler, ConstantData, LocalData, SourceError, SourceInfo, SourceParameter
 from clcheck.signatures.attributes import without_attributes
 from clcheck.signatures.brackets import group_end
 from clcheck.signatures.constants import Variable, local_declarations, read_declaration
@@ -26,7 +27,9 @@ _FUNCTION_NAME = re.compile(r"\b(\w+)[\s\1-\3]*\(")
 _TYPE_WORDS = frozenset({"typedef", "struct", "union", "enum"})
 
 
-def read(source: str, options: str, compiler: Compiler, cwd: str, headers: Mapping[str, str]) -> SourceInfo:
+def read(
+    source: str, options: str, compiler: Compiler, cwd: str, headers: Mapping[str, str], with_locals: bool
+) -> SourceInfo:
     budget = Budget()
     budget.spend(len(source) + len(options))
     parsed = parse_options(options)
@@ -34,6 +37,7 @@ def read(source: str, options: str, compiler: Compiler, cwd: str, headers: Mappi
     includes = Includes(cwd, parsed.include_directories, headers, budget)
     events = Preprocessor(Macros(predefined, budget), includes, budget).run(File("", parsed.directives + clean(source)))
     program = _Program(compiler.address_bits, budget)
+    program.keywords |= {"local", "__local"} if with_locals else set()
     outline = Outline(Macros(predefined, budget), program.keywords, budget)
     for declaration in outline.declarations(events):
         program.add(declaration)
@@ -55,6 +59,7 @@ class _Program:
         self._functions: list[tuple[str, Declaration]] = []
         self._kernel_names: set[str] = set()  # also of those whose parameters would not parse
         self._constants: list[tuple[str, Variable]] = []  # each under its own name, or that of its function
+        self._local_data: dict[str, LocalData] = {}
 
     def add(self, declaration: Declaration) -> None:
         self._budget.check_time()
@@ -65,7 +70,7 @@ class _Program:
                 self._add_function(text, declaration.body)
             elif not (self.keywords | _TYPE_WORDS).isdisjoint(IDENTIFIER.findall(text.partition("=")[0])):
                 found = read_declaration(text, self._scope, self.keywords)
-                self._constants += [(variable.name, variable) for variable in found]
+                self._constants += [(variable.name, variable) for variable in found if not variable.is_local]
         except Unparsable:
             self.failure = self.failure or repr(" ".join(doubt.unmarked(text[:200]).split())[:60])
 
@@ -77,7 +82,7 @@ class _Program:
             else ConstantData(variable.name, None, frozenset())
             for key, variable in self._constants
         )
-        return SourceInfo(self._kernels, constants, frozenset(self._doubtful))
+        return SourceInfo(self._kernels, constants, frozenset(self._doubtful), self._local_data)
 
     def _add_function(self, head: str, body: str) -> None:
         head = without_attributes(head)
@@ -86,23 +91,30 @@ class _Program:
             raise Unparsable
         name, start, end = names[-1]
         self._functions.append((name, Declaration(head[start:end], body)))
-        self._add_local_constants(name, body)
+        self._add_variables(name, body)
         if _KERNEL.search(head, 0, start):
             self._kernel_names.add(name)
             self._kernels[name], doubtful = read_parameters(head[:end], start, self._scope)
             if doubtful:
                 self._doubtful.add(name)
 
-    def _add_local_constants(self, function: str, body: str) -> None:
+    def _add_variables(self, function: str, body: str) -> None:
         if not any(keyword in body for keyword in self.keywords - _TYPE_WORDS):
             return
-        scope = self._scope.inner()
+        scope, found = self._scope.inner(), []
         for text in local_declarations(without_pragmas(body), self.keywords | _TYPE_WORDS):
             self._budget.check_time()
             try:
-                self._constants += [(function, found) for found in read_declaration(text, scope, self.keywords)]
+                found += read_declaration(text, scope, self.keywords)
             except Unparsable:
                 continue
+        self._constants += [(function, each) for each in found if not each.is_local]
+        if "local" in self.keywords and any(each.is_local for each in found):
+            uses = Counter(IDENTIFIER.findall(without_members(body)))  # compilers drop a variable that is not used
+            used = [each for each in found if each.is_local and uses[each.name] > 1]
+            known = [each for each in used if each.exists and each.size]
+            alignment = min((each.alignment or 1 for each in known), default=1)
+            self._local_data[function] = LocalData(sum(each.size or 0 for each in known), alignment, known == used)
 
     def _referrers(self) -> dict[str, set[str]]:
         """For each function and constant, the functions that are sure to name it."""

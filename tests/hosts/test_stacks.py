@@ -80,7 +80,8 @@ int main() {
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_the_cpp_bindings(tmp_path, level):
-    run = check(tmp_path, compile_c(tmp_path, BINDINGS, level, name="app.cpp", compiler=require("c++")))
+    flags = (level, "-DCL_HPP_CL_1_2_DEFAULT_BUILD")  # PoCL 5 refuses the bindings' default, -cl-std=CL2.0
+    run = check(tmp_path, compile_c(tmp_path, BINDINGS, *flags, name="app.cpp", compiler=require("c++")))
     assert (run.rules, run.summary["launches"]) == (["constant-arg-size"], 1)
     assert places(run.findings[0]) == [("docking::Scorer<float>::bind", "app.cpp", 4), ("main", "app.cpp", 12)]
     assert places(run.findings[0], library=True)[0][1] == "opencl.hpp"

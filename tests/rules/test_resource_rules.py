@@ -40,8 +40,11 @@ def test_nvidia_keeps_some_local_memory(tmp_path):
         clSetKernelArg(k, 0, 49148, NULL); launch(k, 1, 0);
         clSetKernelArg(k, 0, 49152, NULL); launch(k, 1, 0); // local-memory-size 49156/49152 'padding 4'
         k = KERNEL(kernel void pair(local uchar *a, local int4 *b) {});
-        clSetKernelArg(k, 0, 15, NULL); clSetKernelArg(k, 1, 49136, NULL); launch(k, 1, 0);
-        clSetKernelArg(k, 0, 16, NULL); launch(k, 1, 0); // local-memory-size 49168/49152 'padding 16'
+        clSetKernelArg(k, 0, 14, NULL); clSetKernelArg(k, 1, 49136, NULL); launch(k, 1, 0);
+        clSetKernelArg(k, 0, 15, NULL); launch(k, 1, 0); // local-memory-size 49168/49152 'padding 17'
+        k = KERNEL(kernel void both(local uchar *a) { local volatile long few[4]; few[*a] = 1; });
+        clSetKernelArg(k, 0, 49112, NULL); launch(k, 1, 0);
+        clSetKernelArg(k, 0, 49113, NULL); launch(k, 1, 0); // local-memory-size 49153/49152 'its own 32'
         k = KERNEL(kernel void own(global int *a) { local volatile int all[12288]; all[*a] = 1; });
         set_buffer(k, 0, NULL); launch(k, 0, 0);
         """
