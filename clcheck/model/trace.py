@@ -7,6 +7,7 @@ from clcheck._shim import lib
 from clcheck.model.numbers import REGISTER, Traced, shown
 
 PAGE = 4096
+NEARBY = 1 << 26
 
 
 class UnreadableError(Exception):
@@ -89,10 +90,13 @@ class Trace:
         return self.field(address, offset, size)
 
     def confine_pointers(self) -> None:
-        """A driver may refuse a faulty call before it follows a pointer, so the next one may be wild and harmless."""
+        """A driver may refuse a faulty call before it follows a pointer, so the next one may be wild and harmless.
+
+        One near this is taken to be sound, or a loop that keeps its sizes on the heap would never be cleared.
+        """
         for address in self._pointers:
-            page = shown(address) // PAGE * PAGE
-            _ = page <= address < page + PAGE
+            reach = min(shown(address) // 16, NEARBY)
+            _ = shown(address) - reach <= address <= shown(address) + reach
 
     def array(self, address: int, count: int) -> tuple[int, ...]:
         return tuple(self.load(address, 8 * index) for index in range(count))

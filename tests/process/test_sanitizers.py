@@ -25,6 +25,9 @@ def test_the_shim_runs_clean(tmp_path, start, sanitizers):
     # The checker keeps the ordinary build, which any Python can import; the programs join its run from outside.
     running = start(["sh", "-c", 'echo "$CLCHECK_CHANNEL"; cat'])
     joined = {"CLCHECK_CHANNEL": running.line(), "CLCHECK_SHIM": str(shim), "LD_PRELOAD": str(shim)}
+    # The driver's compiler leaks whenever its cache is cold. The shim has no C++.
+    (tmp_path / "leaks").write_text("leak:libLLVM\nleak:libclang\nleak:libpocl\nleak:operator new\n")
+    joined["LSAN_OPTIONS"] = f"suppressions={tmp_path / 'leaks'}:print_suppressions=0"
     # Older sanitizers cannot start under the wider address randomisation of newer kernels.
     fixed = ["setarch", "-R"] if not subprocess.run(["setarch", "-R", "true"], capture_output=True).returncode else []
     done = [

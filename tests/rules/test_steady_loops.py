@@ -55,3 +55,18 @@ def test_varying_legal_calls_are_cleared(tmp_path):
     questions = Counter((tmp_path / "questions.txt").read_text().split())
     assert "clEnqueueSVMFree" in questions
     assert {name: count for name, count in questions.items() if count > 12} == {}
+
+
+def test_a_faulty_loop_with_its_sizes_on_the_heap_is_cleared(tmp_path):
+    body = """
+    cl_kernel k = kernel_from("kernel void k(void) {}");
+    for (int i = 0; i < 20000; i++) {
+      size_t *sizes = calloc(1, 1000);
+      sizes[0] = 1 << 20;
+      clEnqueueNDRangeKernel(queue, k, 1, NULL, sizes, sizes, 0, NULL, NULL);
+    }
+    """
+    (tmp_path / "counter.py").write_text(COUNTER)
+    run = check(tmp_path, compile_main(tmp_path, body), "--plugin=counter.py")
+    assert (run.rules, list(run.summary["counts"].values())) == (["work-group-size"], [20000])
+    assert (tmp_path / "questions.txt").read_text().count("clEnqueueNDRangeKernel") < 5
