@@ -1,9 +1,8 @@
 """Calls that set a kernel's argument, and the arguments that a kernel has now."""
 
-from functools import cached_property
-
 from clcheck.model.call import Call
 from clcheck.model.kernels import Parameter
+from clcheck.model.lazy import lazy
 from clcheck.model.numbers import shown
 from clcheck.model.objects import (
     ARGUMENT_BYTES,
@@ -57,7 +56,7 @@ class Argument:
     def may_be_object(self) -> bool:
         return self.parameter.kind not in ("value", "local") and self.is_set
 
-    @cached_property
+    @lazy
     def object(self) -> Object:
         return self.call.follow(self._word(ARGUMENT_REF))
 
@@ -72,7 +71,7 @@ class SetArgument(Call):
 
     functions = "clSetKernelArg.*"
 
-    @cached_property
+    @lazy
     def argument(self) -> Argument | None:
         """None if the kernel has no such argument."""
         kernel, index = self.objects["kernel"], self["arg_index"]
@@ -87,7 +86,7 @@ class SetArgument(Call):
         """The last parameter: the address of the value, or the pointer itself."""
         return self.register(len(self.positions) - 1)
 
-    @cached_property
+    @lazy
     def given(self) -> Object | None:
         """What a handle or pointer leads to, which may be of any kind; None for NULL and for plain values."""
         if not self.argument or self.name.endswith("DevicePointerEXT"):
@@ -104,7 +103,7 @@ class SetArgument(Call):
         # With no argument information, only a living memory object is surely not a number.
         return found if kind != "unknown" or (found.kind == "memory" and found.referenced) else None
 
-    @cached_property
+    @lazy
     def bound(self) -> Object | None:
         """`given`, if it is alive and of a kind that the argument can take."""
         given = self.given

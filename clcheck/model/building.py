@@ -4,11 +4,12 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 
 from clcheck._shim import lib
 from clcheck.model.call import LONGEST_TEXT, Call
 from clcheck.model.kernels import Device, Program
+from clcheck.model.lazy import lazy
 from clcheck.model.profile import Profile
 from clcheck.signatures import SourceError, SourceInfo, may_define_constants, may_define_locals, read_source
 
@@ -26,12 +27,12 @@ class BuildProgram(Call):
         replaced = int(self.register(lib.REG_REPLACED))
         return self["options"] if not replaced else 0 if replaced == 1 else replaced
 
-    @cached_property
+    @lazy
     def options(self) -> str:
         self.trace.reusable = False
         return os.fsdecode(self.trace.text(self.passed_options, LONGEST_TEXT)) if self.passed_options else ""
 
-    @cached_property
+    @lazy
     def built_for(self) -> list[Device]:
         listed = [each.tag.about for each in self.list_named("device_list") if each.kind == "device"]
         return listed or list(self.context.devices if self.context else ())
@@ -40,7 +41,7 @@ class BuildProgram(Call):
     def devices(self) -> Sequence[Profile]:
         return [device.profile for device in self.built_for]
 
-    @cached_property
+    @lazy
     def program(self) -> Program:
         """What the call is to make."""
         self.trace.reusable = False

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import ClassVar
 
 from clcheck._shim import lib
 from clcheck.model.kernels import Context
+from clcheck.model.lazy import lazy
 from clcheck.model.numbers import shown
 from clcheck.model.objects import PLACEHOLDER, Object
 from clcheck.model.opencl import CONSTANTS, Function, HandleList
@@ -106,7 +106,7 @@ class Call:
     def follow(self, ref: int) -> Object:
         return Object(self.world, self.trace, self.trace.compute(lib.OP_FOLLOW, ref))
 
-    @cached_property
+    @lazy
     def objects(self) -> dict[str, Object]:
         """By parameter, for each one that is a handle."""
         return {
@@ -139,7 +139,7 @@ class Call:
         state = int(self.trace.compute(lib.OP_COMMON_STATE, address, count))
         return self.world.tags.values[state >> 1] if state & 1 else None
 
-    @cached_property
+    @lazy
     def lists(self) -> dict[HandleList, list[tuple[Tag, Object | None]]]:
         """What each list of handles holds. If all are alike and referenced, one tag stands for them, with no object."""
         return {
@@ -152,7 +152,7 @@ class Call:
             return found.kind in (kind, PLACEHOLDER) and found.referenced
         return found.kind == kind and found.usable
 
-    @cached_property
+    @lazy
     def bad_handles(self) -> dict[str, Object]:
         """The parameters that are not living objects of their kind."""
         return {
@@ -162,7 +162,7 @@ class Call:
             and not (re.fullmatch(MAY_BE_NULL, f"{self.name} {name}") and not each.handle)
         }
 
-    @cached_property
+    @lazy
     def context(self) -> Context | None:
         owners = (each.context for each in self.objects.values())
         try:
@@ -186,7 +186,7 @@ class Call:
             return [build.device.profile for build in self.kernel.shape.builds]
         return [device.profile for device in self.context.devices] if self.context else []
 
-    @cached_property
+    @lazy
     def profiles(self) -> tuple[Profile, ...]:
         """Every device whose limits apply: the call's own, then the targets."""
         return (*self.devices, *self.world.targets)

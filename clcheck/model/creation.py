@@ -1,9 +1,9 @@
 """Calls that create memory."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 from clcheck.model.call import Call
+from clcheck.model.lazy import lazy
 from clcheck.model.objects import Object
 from clcheck.model.opencl import CONSTANTS, cl
 
@@ -75,7 +75,7 @@ class CreateMemory(Call):
 class CreateSubBuffer(CreateMemory):
     functions = "clCreateSubBuffer"
 
-    @cached_property
+    @lazy
     def window(self) -> tuple[int, ...] | None:
         """The origin and the size."""
         is_region = self["buffer_create_type"] == cl.BUFFER_CREATE_TYPE_REGION
@@ -85,7 +85,7 @@ class CreateSubBuffer(CreateMemory):
 class CreateImage(CreateMemory):
     functions = "clCreateImage.*"
 
-    @cached_property
+    @lazy
     def format(self) -> tuple[int, int]:
         """The channel order and the channel type."""
         order, data_type = (int(self.trace.load(self["image_format"], offset, 4)) for offset in (0, 4))
@@ -97,12 +97,12 @@ class CreateImage(CreateMemory):
         order, data_type = self.format
         return PACKED_BYTES.get(data_type) or CHANNELS.get(order, 0) * CHANNEL_BYTES.get(data_type, 0)
 
-    @cached_property
+    @lazy
     def base(self) -> Object | None:
         """What the description names as the buffer or image that holds its data."""
         return self.find(self.image.memory) if self.get("image_desc") and self.image.memory else None
 
-    @cached_property
+    @lazy
     def image(self) -> ImageDescription:
         if "image_desc" not in self:
             names = ("width", "height", "depth", "array_size", "row_pitch", "slice_pitch")

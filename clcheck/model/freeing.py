@@ -1,9 +1,8 @@
 """Calls that give back a pointer."""
 
-from functools import cached_property
-
 from clcheck._shim import lib
 from clcheck.model.call import LONGEST_LIST, Call
+from clcheck.model.lazy import lazy
 from clcheck.model.objects import REF, Object
 
 
@@ -12,7 +11,7 @@ class Free(Call):
 
     functions = "cl(Enqueue)?SVMFree(ARM)?|clMem(Blocking)?FreeINTEL"
 
-    @cached_property
+    @lazy
     def allocations(self) -> list[Object]:
         """What each pointer other than NULL points into."""
         if "svm_pointers" not in self:
@@ -31,12 +30,12 @@ class Unmap(Call):
         """The one with the pointer."""
         return "mapped_ptr" if "memobj" in self else "svm_ptr"
 
-    @cached_property
+    @lazy
     def memory(self) -> Object:
         """The memory object or the SVM allocation."""
         return self.objects["memobj"] if "memobj" in self else self.find_allocation(self["svm_ptr"])
 
-    @cached_property
+    @lazy
     def mapping(self) -> Object:
         """Each pair of a pointer and a memory object has a record, with a reference for each map."""
         return self.find(self.trace.compute(lib.OP_MIX, self[self.parameter], self.memory.field(REF)))

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 
 from clcheck.model.arguments import Argument
 from clcheck.model.call import Call
 from clcheck.model.kernels import Build, Device, aligned
+from clcheck.model.lazy import lazy
 from clcheck.model.numbers import shown
 from clcheck.model.objects import Object
 from clcheck.model.opencl import cl
@@ -24,7 +24,7 @@ class Launch(Call):
     def kernel(self) -> Object:
         return self.objects["kernel"]
 
-    @cached_property
+    @lazy
     def device(self) -> Device:
         queue = self.objects["command_queue"]
         device: Device = (queue if queue.kind == "queue" else self.objects["command_buffer"]).tag.about
@@ -34,13 +34,13 @@ class Launch(Call):
     def devices(self) -> Sequence[Profile]:
         return [] if set(self.bad_handles) - {"kernel"} else [self.device.profile]
 
-    @cached_property
+    @lazy
     def build(self) -> Build | None:
         builds = self.kernel.shape.builds
         own = (each for each in builds if each.device == self.device)
         return next(own, None) or next((each for each in builds if each.device.root == self.device.root), None)
 
-    @cached_property
+    @lazy
     def dimensions(self) -> int:
         return int(self["work_dim"]) if "work_dim" in self else 1
 
@@ -54,20 +54,20 @@ class Launch(Call):
         readable = 1 <= self.dimensions <= self.most_dimensions and self["global_work_size"] and self[name]
         return self.trace.array(self[name], self.dimensions) if readable else None
 
-    @cached_property
+    @lazy
     def global_size(self) -> tuple[int, ...] | None:
         return self._sizes("global_work_size", (1,))
 
-    @cached_property
+    @lazy
     def local_size(self) -> tuple[int, ...] | None:
         """As passed: None leaves the choice to the driver."""
         return self._sizes("local_work_size", (1,))
 
-    @cached_property
+    @lazy
     def offset(self) -> tuple[int, ...] | None:
         return self._sizes("global_work_offset", None)
 
-    @cached_property
+    @lazy
     def group(self) -> tuple[int, ...]:
         """The work-group's sides where they are known: as passed, or else as the kernel requires."""
         required = self.kernel.shape.required_size
@@ -77,15 +77,15 @@ class Launch(Call):
     def group_size(self) -> int:
         return math.prod(self.group) if self.group else 0
 
-    @cached_property
+    @lazy
     def arguments(self) -> list[Argument]:
         return [Argument(self, self.kernel, index) for index in range(len(self.kernel.shape.parameters))]
 
-    @cached_property
+    @lazy
     def constant_arguments(self) -> list[Argument]:
         return [each for each in self.arguments if each.parameter.constant]
 
-    @cached_property
+    @lazy
     def local_arguments(self) -> list[Argument]:
         return [each for each in self.arguments if each.parameter.kind in ("local", "unknown")]
 

@@ -1,10 +1,10 @@
 """The program's objects, as their records in the shim show them."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 from clcheck._shim import ffi, lib
 from clcheck.model.kernels import Context, KernelFunction, Program, Shape
+from clcheck.model.lazy import lazy
 from clcheck.model.numbers import shown
 from clcheck.model.opencl import cl
 from clcheck.model.trace import Trace
@@ -51,7 +51,7 @@ class Object:
     def field(self, offset: int) -> int:
         return self.trace.field(self.record, offset)
 
-    @cached_property
+    @lazy
     def state(self) -> int:
         return int(self.field(STATE))
 

@@ -1,8 +1,9 @@
 """Queries, and the types of the scalar values that they give."""
 
-from functools import cache, cached_property
+from functools import cache
 
 from clcheck.model.call import Call
+from clcheck.model.lazy import lazy
 from clcheck.model.opencl import CONSTANTS, cl, constant_name
 
 _VECTOR_WIDTHS = " ".join(
@@ -110,7 +111,7 @@ class GetInfo(Call):
         servers = (function for function, (first, last) in _SERVERS.items() if first <= name <= last)
         return next(servers, None) if constant_name(name) else None
 
-    @cached_property
+    @lazy
     def answer_size(self) -> int | None:
         """What the driver needs for the answer; None if it has none, or cannot be asked again."""
         asked = [self[name] for name in self.positions][:-3]

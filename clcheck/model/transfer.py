@@ -1,10 +1,10 @@
 """Calls that read, write, copy, fill or map memory."""
 
 import math
-from functools import cached_property
 from typing import NamedTuple
 
 from clcheck.model.call import LONGEST_LIST, Call
+from clcheck.model.lazy import lazy
 from clcheck.model.objects import Object
 
 
@@ -56,7 +56,7 @@ class Transfer(Call):
         "|SVM(Memcpy|MemFill|Map|MigrateMem)(ARM)?|(Memcpy|MemFill|Memset|MigrateMem|MemAdvise)INTEL)"
     )
 
-    @cached_property
+    @lazy
     def region(self) -> tuple[int, ...]:
         return self.trace.array(self["region"], 3) if "region" in self else ()
 
@@ -68,7 +68,7 @@ class Transfer(Call):
         slice_pitch = self[f"{side}_slice_pitch"] or self.region[1] * row_pitch
         return Rectangle(self._origin(side), self.region, row_pitch, slice_pitch)
 
-    @cached_property
+    @lazy
     def boxes(self) -> list[Box]:
         return [
             Box(name, memory, self._origin(name.partition("_")[0]), self.region)
@@ -87,7 +87,7 @@ class Transfer(Call):
             size = math.prod(self.region) * self.boxes[0].memory.element_size if self.boxes else 0
         return Span(name, buffer, self.get(f"{side}_offset", "offset"), size)
 
-    @cached_property
+    @lazy
     def pointers(self) -> list[tuple[str, int, int]]:
         """The parameter, address and size of each pointer that may be SVM or USM."""
         if "svm_pointers" in self:
@@ -98,7 +98,7 @@ class Transfer(Call):
         names = ("src_ptr", "dst_ptr", "svm_ptr", "ptr") if len(self.objects) == 1 else ()
         return [(name, self[name], self["size"]) for name in names if name in self]
 
-    @cached_property
+    @lazy
     def spans(self) -> list[Span]:
         spans = [
             self._buffer_span(name, memory)

@@ -5,9 +5,10 @@ source, and so gives a header's line under that name.
 """
 
 import os
-from functools import cached_property
 from itertools import islice, pairwise
 from typing import Any
+
+from clcheck.model.lazy import lazy
 
 LARGEST_MODULE = 256 << 20  # pyelftools reads whole sections
 UNITS_WITHOUT_INDEX = 64
@@ -24,14 +25,14 @@ class LineTables:
     def __init__(self, path: str) -> None:
         self.path = path
 
-    @cached_property
+    @lazy
     def _dwarf(self) -> Any:
         from elftools.elf.elffile import ELFFile
 
         with open(self.path, "rb") as file:
             return ELFFile(file).get_dwarf_info(relocate_dwarf_sections=False)
 
-    @cached_property
+    @lazy
     def _index(self) -> Any:
         return self._dwarf.get_aranges()
 

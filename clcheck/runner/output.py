@@ -4,9 +4,9 @@ import contextlib
 import os
 import select
 import sys
-from functools import cached_property
 from typing import Any
 
+from clcheck.model.lazy import lazy
 from clcheck.reports.text import render_finding, render_summary, use_colour
 from clcheck.terminal import printable
 
@@ -54,7 +54,7 @@ class Output:
         self.colour = use_colour(sys.stderr)
         self.failures: dict[str, str] = {}
 
-    @cached_property
+    @lazy
     def logger(self) -> Any:
         if self.log is None:
             return None

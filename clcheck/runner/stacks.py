@@ -2,10 +2,10 @@
 
 import os
 import re
-from functools import cached_property
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+from clcheck.model.lazy import lazy
 from clcheck.runner.symbols import Modules
 from clcheck.runner.thread import RawFrame
 
@@ -87,16 +87,16 @@ class Stack:
         name, offset = symbol or (None, raw.place)
         return [Frame(name, None, None, raw.path, offset, is_library)]
 
-    @cached_property
+    @lazy
     def frames(self) -> list[Frame]:
         return self._hashed + self._resolve(self._deeper) + self._python
 
-    @cached_property
+    @lazy
     def own(self) -> list[Frame]:
         """The frames that are not of the system or of bindings, as deep as a clearance can tell sites apart."""
         return [each for each in self._hashed + self._python if not each.library] or self._hashed[:1]
 
-    @cached_property
+    @lazy
     def site(self) -> tuple[Frame, ...]:
         """The top few frames; and below an installed package, the user's line that called it."""
         callers = [each for each in self.own if not INSTALLED.search(each.file or each.module or "")]

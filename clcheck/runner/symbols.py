@@ -5,9 +5,9 @@ import contextlib
 import os
 import re
 import subprocess
-from functools import cached_property
 from typing import NamedTuple
 
+from clcheck.model.lazy import lazy
 from clcheck.runner.line_tables import LineTables
 from clcheck.runner.names import short_name
 
@@ -56,7 +56,7 @@ class Module:
                 lines[0] = lines[0]._replace(file=self._tables.true_file(address, lines[0].file))
         return self._lines[address]
 
-    @cached_property
+    @lazy
     def _symbols(self) -> list[tuple[int, int, str]]:
         # nm takes ten times as long to start where a compiler's plugins are installed.
         command = ["readelf", "--syms", "--wide", "--demangle", self.path]
