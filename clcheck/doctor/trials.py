@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from clcheck.launcher import launcher
+
 PATIENT = Path(__file__).with_name("patient.py")
 PATIENCE = 120  # seconds; a driver's first build can be slow
 KNOWN_FAULT = "arg-index"
-# With -m, a folder named clcheck in the working directory would be run in this one's place.
-THIS_CLCHECK = f"import sys; sys.path[:] = {sys.path!r}; from clcheck.cli import main; sys.exit(main())"
 
 
 class TrialError(Exception):
@@ -57,7 +57,7 @@ def _log_of_fault(route: str, platform: int) -> list[dict[str, Any]]:
         configuration.touch()  # the project's own might suppress the fault
         options = [f"--config={configuration}", f"--log={str(log).replace('%', '%%')}", "--quiet"]
         options += ["--on-violation=block", "--fail-on=never", "--allow-no-opencl"]
-        ask("fault", route, str(platform), wrapper=[sys.executable, "-c", THIS_CLCHECK, "run", *options, "--"])
+        ask("fault", route, str(platform), wrapper=[*launcher(), "run", *options, "--"])
         return [json.loads(line) for line in log.read_text().splitlines()]
 
 

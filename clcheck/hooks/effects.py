@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from clcheck._shim import lib
 from clcheck.model.call import Call
 from clcheck.model.numbers import RESULT, Traced
-from clcheck.model.objects import Object
+from clcheck.model.objects import PLACEHOLDER, Object
 from clcheck.model.world import Tag
 
-NEVER_LEAKED = ("platform", "device", "mapping")
+NEVER_LEAKED = ("platform", "device", "mapping", PLACEHOLDER)
 
 
 class Hook(NamedTuple):

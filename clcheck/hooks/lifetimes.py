@@ -29,7 +29,7 @@ def track_plain_results(call: Call) -> None:
 def track_placeholder(call: Call) -> None:
     """PoCL returns a context along with CL_DEVICE_NOT_FOUND, for programs that release it without looking."""
     if call.function.creates and call.status and result(call) and not call.find(result(call)).exists:
-        on_success(call, lib.OP_CREATE, result(call), call.world.tags.number(Tag(PLACEHOLDER)) << 1 | 1)
+        create(call, result(call), Tag(PLACEHOLDER), None)
 
 
 @before("clSetUserEventStatus")

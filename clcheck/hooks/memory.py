@@ -50,8 +50,8 @@ def track_sub_buffer(call: CreateSubBuffer) -> None:
 @before("clCreateImage.*")
 def track_image(call: CreateImage) -> None:
     image, parent, fields = call.image, call.subject, {FLAGS: call["flags"]}
-    if image.memory:
-        parent = call.find(image.memory)
+    if call.base:
+        parent = call.base
         fields = {FLAGS: _inherited_flags(call["flags"], parent), ROOT: parent.field(REF)}
     tag = Tag("memory", call.context, image.type if image.type and image.type.startswith("image") else "image")
     words = _image_words(image, call.element_size, call.format[0] << 32 | call.format[1])

@@ -45,11 +45,13 @@ def _limits(call: GetInfo) -> list[tuple[int, ...]]:
 @before("clGetKernelWorkGroupInfo")
 def add_reserved_local_memory(call: GetInfo) -> None:
     """Answers as the greediest target would, so that a program which fills the rest still fits."""
-    if call["param_name"] != cl.KERNEL_LOCAL_MEM_SIZE or not call["param_value"] or call.bad_handles:
+    if not call.world.targets or call["param_name"] != cl.KERNEL_LOCAL_MEM_SIZE:
+        return
+    if call.bad_handles or not call["param_value"] or call["param_value_size"] < 8:
         return
     builds = call.objects["kernel"].shape.builds
     build = next((each for each in builds if each.device.profile in call.devices), None)
-    if build and call.world.targets and call["param_value_size"] >= 8:
+    if build:
         reported = build.local_mem_size - build.local_mem_omitted
         if (more := max(map(build.local_mem_size_on, call.world.targets)) - reported) > 0:
             on_success(call, lib.OP_INCREASE, call["param_value"], more)

@@ -194,3 +194,7 @@ class Call:
     def ask_driver(self, function: str, *arguments: int) -> bytes | None:
         """The answer to a clGet*Info query. The arguments are pinned."""
         return self.trace.thread.query([Query(function, tuple(map(int, arguments)))])[0]
+
+    def ask_number(self, function: str, *arguments: int, signed: bool = False) -> int:
+        """Likewise, as a number; 0 if the driver has no answer."""
+        return int.from_bytes(self.ask_driver(function, *arguments) or b"", "little", signed=signed)

@@ -112,4 +112,4 @@ class Launch(Call):
     def kernel_local_memory(self) -> int:
         """The driver's own figure, with the arguments as they are now."""
         question = (shown(self["kernel"]), self.device.handle, cl.KERNEL_LOCAL_MEM_SIZE)
-        return int.from_bytes(self.ask_driver("clGetKernelWorkGroupInfo", *question) or b"", "little")
+        return self.ask_number("clGetKernelWorkGroupInfo", *question)

@@ -86,6 +86,10 @@ class Rule:
     on_bad_handles: bool = False
     checks: list[Check] = field(default_factory=list)
 
+    def find(self, call: Call) -> Iterable[Problem]:
+        """Runs the rule's first check, so that another can apply it to more calls."""
+        return self.checks[0].find(call) or ()
+
     def also(self, *, on: type[Call] = Call, refused: bool = False) -> Callable[[Finder], Finder]:
         """Adds another check to the rule."""
 

@@ -40,7 +40,7 @@ def arg_index(call: Call) -> Iterator[Problem]:
 @arg_index.also(on=GetInfo)
 def _asked_index(call: GetInfo) -> Iterator[Problem]:
     if call.name == "clGetKernelArgInfo":
-        yield from arg_index.checks[0].find(call) or ()
+        yield from arg_index.find(call)
 
 
 def _described(argument: Argument) -> str:

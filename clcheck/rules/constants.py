@@ -66,7 +66,7 @@ def constant_svm_tail(call: Call) -> Iterator[Problem]:
 
 
 for _rule in (constant_arg_size, constant_svm_size, constant_svm_tail):
-    _rule.also(on=Launch)(_rule.checks[0].find)
+    _rule.also(on=Launch)(_rule.find)
 
 
 @constant_arg_size.also(on=Launch, refused=True)

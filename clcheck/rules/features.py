@@ -40,8 +40,8 @@ def missing_feature(call: Call) -> Iterator[Problem]:
     if "command_queue" in call.objects:
         devices = (call.objects["command_queue"].tag.about,)
     for feature, query, bits in _needs(call) if devices else ():
-        answers = (call.ask_driver("clGetDeviceInfo", each.handle, CONSTANTS[f"DEVICE_{query}"]) for each in devices)
-        if not any(int.from_bytes(answer or b"", "little") & bits for answer in answers):
+        answers = (call.ask_number("clGetDeviceInfo", each.handle, CONSTANTS[f"DEVICE_{query}"]) for each in devices)
+        if not any(answer & bits for answer in answers):
             message = f"{call.name} needs {feature}, which {devices[0].profile.name} does not have"
             level = "note" if call.name.startswith("clGet") else None
             yield Problem(message, f"ask for CL_DEVICE_{query} first", level=level)

@@ -118,13 +118,13 @@ def invalid_handle(call: Call) -> Iterator[Problem]:
 @use_after_release.also(refused=True)
 def _refused_dead_handle(call: Call) -> Iterator[Problem]:
     if call.process.untracked_kinds:
-        yield from use_after_release.checks[0].find(call) or ()
+        yield from use_after_release.find(call)
 
 
 @invalid_handle.also(refused=True)
 def _refused_unknown_handle(call: Call) -> Iterator[Problem]:
     if call.process.untracked_kinds:
-        yield from invalid_handle.checks[0].find(call) or ()
+        yield from invalid_handle.find(call)
 
 
 @rule("context-mismatch", code="INVALID_CONTEXT")
@@ -191,8 +191,7 @@ def _has_more_kernels(call: Call, room: int) -> bool:
     if call.name != "clCreateKernelsInProgram":
         return False
     call.trace.reusable = False
-    count = call.ask_driver("clGetProgramInfo", call["program"], cl.PROGRAM_NUM_KERNELS)
-    return room < int.from_bytes(count or b"", "little")
+    return room < call.ask_number("clGetProgramInfo", call["program"], cl.PROGRAM_NUM_KERNELS)
 
 
 @list_count.also(refused=True)

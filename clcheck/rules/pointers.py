@@ -54,7 +54,7 @@ def invalid_pointer(call: Call) -> Iterator[Problem]:
 def _refused_null(call: Call) -> Iterator[Problem]:
     if not call.was_refused_with("INVALID_VALUE"):
         return
-    yield from invalid_pointer.checks[0].find(call) or ()
+    yield from invalid_pointer.find(call)
     for name, count in (("strings", "count"), ("binaries", "num_devices")):
         if call.get(name) and not all(call.trace.array(call[name], int(call[count]))):
             yield Problem(f"an entry of {name} is NULL", "check that the file was read", name)

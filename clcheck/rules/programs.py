@@ -53,10 +53,8 @@ def _unfit_for_building(call: BuildProgram) -> Iterator[Problem]:
 
 def _build_has_failed(call: Call) -> bool:
     devices = call.context.devices if call.context and "program" in call else ()
-    answers = (
-        call.ask_driver("clGetProgramBuildInfo", call["program"], e.handle, cl.PROGRAM_BUILD_STATUS) for e in devices
-    )
-    return any(int.from_bytes(each or b"", "little", signed=True) == cl.BUILD_ERROR for each in answers)
+    questions = ((call["program"], each.handle, cl.PROGRAM_BUILD_STATUS) for each in devices)
+    return any(call.ask_number("clGetProgramBuildInfo", *each, signed=True) == cl.BUILD_ERROR for each in questions)
 
 
 @rule("program-state", refused=True)

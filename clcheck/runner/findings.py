@@ -5,7 +5,7 @@ import hashlib
 import json
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import product, takewhile
 
 from clcheck.model.arguments import Argument, SetArgument
 from clcheck.model.building import BuildProgram
@@ -127,8 +127,8 @@ class Findings:
 
     def report(self, call: Call, thread: WaitingThread, rule: Rule, problem: Problem) -> Finding:
         identity, stack = _identity(call, rule, problem), Stack(_within_test(thread.stack()), self.modules)
-        for _, profile in problem.breach.objectors if problem.breach else ():
-            for kernel in _kernels_concerned(call):
+        if problem.breach:
+            for kernel, (_, profile) in product(_kernels_concerned(call), problem.breach.objectors):
                 self.world.kernel_use(kernel).failed.setdefault(profile, set()).add(rule.name)
         finding = self.finding_for(identity, problem.level or rule.level, problem.variant, stack.site, stack)
         scope = self.scopes.find(thread.scope, thread.pid)
