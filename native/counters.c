@@ -18,7 +18,7 @@ void counters_map(int descriptor) {
 
 uint64_t *counters_join(void) {
   uint64_t *all = PEEK(counters);
-  return own_stripe = all + BUMP(all[COUNTER_THREADS], 1) % STRIPES * COUNTERS;
+  return own_stripe = all + (BUMP(all[COUNTER_THREADS], 1) - 1) % STRIPES * COUNTERS;
 }
 
 /* Tells the checker, which names it in the summary, that some calls went by unseen. */

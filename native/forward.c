@@ -30,16 +30,27 @@ void act_on(const struct clearance *clearance, struct call *call) {
   }
 }
 
-void follow_up(struct call *call, const struct shape *shape, const struct clearance *before) {
+static void follow_outcome(struct call *call, const struct shape *shape, const struct clearance *before) {
   uint32_t status = call->r[REG_STATUS];
+  call->r[REG_NOTE] = 0;
   if (!status && before->after) run_steps(steps_of(before) + before->after, call);
   bool explained = before->actions & DO_EXPLAINED || status == (uint32_t)before->status;
   if (explained && !(before->actions & DO_FOLLOW_UP)) return;
   /* The outcome's hooks run either way; its rules keep quiet about a refusal that has been explained. */
   unsigned phase = explained && status ? PHASE_EXPLAINED : PHASE_OUTCOME;
+  uint64_t detail = call->r[REG_NOTE] ? (uint32_t)PEEK(*(uint64_t *)call->r[REG_NOTE]) : detail_of(call, shape);
   const struct clearance *outcome;
-  while ((outcome = clear(call, shape, phase))->actions & DO_REPEAT) shape->invoke(call);
+  while ((outcome = clear(call, shape, phase, detail))->actions & DO_REPEAT) shape->invoke(call);
   act_on(outcome, call);
+}
+
+void follow_up(struct call *call, const struct shape *shape, const struct clearance *before) {
+  if (call->r[REG_STATUS] || !(before->actions & DO_EACH)) return follow_outcome(call, shape, before);
+  const loose64 *handles = (const loose64 *)call->r[shape->list];
+  for (uint64_t i = 0, count = call->r[REG_RESULT]; handles && i < count && i < call->r[shape->list - 1]; i++) {
+    call->r[REG_RESULT] = handles[i];
+    follow_outcome(call, shape, before);
+  }
 }
 
 int32_t flat_refused(uint64_t kernel, uint32_t index, uint64_t size, const void *value, int32_t status,

@@ -12,24 +12,23 @@ struct shape {
   unsigned function;
   int subject;        /* the parameter with the main handle */
   int detail;         /* a parameter that tells clearances apart, such as an argument's index */
-  bool detail_is_name;
+  int list;           /* the parameter that the call writes handles to; the one before it is their room */
   void (*invoke)(struct call *call); /* calls the driver, and fills REG_RESULT and REG_STATUS */
 };
 
 void act_on(const struct clearance *clearance, struct call *call);
 void follow_up(struct call *call, const struct shape *shape, const struct clearance *before);
 
+INLINE uint64_t detail_of(const struct call *call, const struct shape *shape) {
+  return shape->detail == NO_PARAMETER ? 0 : call->r[shape->detail];
+}
+
 /* The clearance that holds for this call, with its steps before the call already run. */
-INLINE const struct clearance *clear(struct call *call, const struct shape *shape, unsigned phase) {
+INLINE const struct clearance *clear(struct call *call, const struct shape *shape, unsigned phase, uint64_t detail) {
 again:;
   struct record *subject = shape->subject == NO_PARAMETER ? first_records : record_find(call->r[shape->subject]);
   uint64_t state = PEEK(subject->state);
   uint64_t key = key_of(state, shape->function, phase);
-  uint64_t detail = shape->detail == NO_PARAMETER ? 0 : call->r[shape->detail];
-  /* A name means something only within one object. It is read only once the driver has accepted it, so a new name
-   * costs one question, and a wild one no crash. */
-  if (shape->detail_is_name)
-    detail = phase == PHASE_BEFORE || call->r[REG_STATUS] ? 0 : mix_text(PEEK(subject->ref), (const char *)detail);
   call->r[REG_SUBJECT] = (uintptr_t)subject;
   for (const struct clearance *each = PEEK(*chain_of(key, detail)); likely(each); each = PEEK(each->next))
     if (likely(each->key == key && each->detail == detail && run_steps(steps_of(each), call))) return each;
@@ -45,7 +44,7 @@ INLINE void forward(struct call *call, const struct shape *shape, uint64_t mark)
   call->kept = NULL;
   call->site = call->r[REG_ZERO] = call->r[REG_REPLACED] = 0;
   call_in_progress = mark;
-  const struct clearance *clearance = clear(call, shape, PHASE_BEFORE);
+  const struct clearance *clearance = clear(call, shape, PHASE_BEFORE, detail_of(call, shape));
   if (unlikely(clearance->actions & (DO_SKIP | DO_ABORT | DO_TRAP))) act_on(clearance, call);
   if (likely(!(clearance->actions & DO_SKIP))) {
     shape->invoke(call);

@@ -66,6 +66,9 @@ uint64_t *counters_join(void);
 INLINE uint64_t *counter(uint64_t index) { return (likely(own_stripe) ? own_stripe : counters_join()) + index; }
 void counters_note_loss(void);
 
+/* notes.c */
+uint64_t *note_under(uint64_t owner, uint64_t key);
+
 /* ranges.c */
 extern pthread_mutex_t ranges_lock;
 void range_add(struct record *record, uint64_t size);
@@ -90,6 +93,10 @@ void exec_start(void);
 extern pthread_mutex_t limit_lock;
 int connection_open(void);
 void connection_report_loss(void);
+
+/* queries.c */
+uint64_t digest_of(uint64_t status, const void *data, size_t size);
+uint64_t query_answer(struct call *call, const struct query *query, struct answer *answer);
 
 /* channel.c, errands.c */
 size_t run_errand(struct call *call, const struct request *request, size_t size, uint64_t *reply);

@@ -1,6 +1,8 @@
 /* Runs the steps of a clearance; wire.h says what each one does. */
 #include "clearances.h"
 
+#include <string.h>
+
 /* Steps read words that another thread may be changing; either value gives a sound verdict. */
 #define RACY __attribute__((no_sanitize("thread")))
 
@@ -15,6 +17,11 @@ static void raise_to(uint64_t *peak, uint64_t value) {
   uint64_t seen = PEEK(*peak);
   while (seen < value && !__atomic_compare_exchange_n(peak, &seen, value, true, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
   }
+}
+
+static __attribute__((noinline)) uint64_t digest_of_answer(struct call *call, uint32_t rest, uint64_t x, uint64_t y) {
+  struct query query = {rest >> 16, (uint16_t)rest ? 3 : 2, {x, y, (uint16_t)rest}};
+  return query_answer(call, &query, &(struct answer){0});
 }
 
 #define X (r[step->a])
@@ -35,6 +42,8 @@ RACY bool run_steps(const struct step *step, struct call *call) {
       [OP_AND] = &&both,        [OP_MIX] = &&mixed,         [OP_AT_MOST] = &&at_most,
       [OP_EQUAL] = &&equal,     [OP_FIND] = &&find,         [OP_FIND_RANGE] = &&find_range,
       [OP_FOLLOW] = &&follow,   [OP_COMMON_STATE] = &&common, [OP_SITE] = &&site,
+      [OP_TEXT] = &&text,       [OP_QUERY] = &&query,       [OP_NOTE] = &&note,
+      [OP_MARK] = &&mark,
       [OP_STORE] = &&store,     [OP_STORE32] = &&store32,   [OP_INCREASE] = &&increase,
       [OP_COUNT] = &&count,     [OP_PEAK] = &&peak,         [OP_CREATE] = &&create,
       [OP_ADOPT] = &&adopt,     [OP_RESERVE] = &&reserve,   [OP_SPAN] = &&span,
@@ -73,12 +82,18 @@ common: GIVE(common_state((const loose64 *)X, Y));
 site:
   if (!call->site) call->site = stack_site(call);
   GIVE(call->site);
+text: GIVE(digest_of(0, (const char *)Y, strlen((const char *)Y) + 1));
+query: GIVE(digest_of_answer(call, step->offset, X, Y));
+note: GIVE(note_under(X, Y));
 
 store: *(loose64 *)PLACE = Y; NEXT;
 store32: *(loose32 *)PLACE = Y; NEXT;
 increase: BUMP(*(uint64_t *)PLACE, Y); NEXT;
 count: BUMP(*counter(Y), 1); NEXT;
 peak: raise_to(counter(Y + step->offset), X); NEXT;
+mark:
+  if (unlikely(X & ~PEEK(*counter(Y + step->offset)))) __atomic_or_fetch(counter(Y + step->offset), X, __ATOMIC_ACQ_REL);
+  NEXT;
 create: GIVE(record_create(X, Y, call->caller));
 adopt: record_adopt(RECORD, (struct record *)Y); NEXT;
 reserve: GIVE(record_reserve(RECORD, Y));

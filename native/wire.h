@@ -7,6 +7,7 @@ enum {
   REG_STATUS,
   REG_SUBJECT,  /* the record of the call's main handle */
   REG_REPLACED, /* what the program passed for a parameter that the checker replaced */
+  REG_NOTE,     /* a note, whose low half is the detail of the outcome's clearances */
   REG_ZERO,
   REG_DISCARD,
   REG_FIRST_FREE,
@@ -64,12 +65,16 @@ enum {
   OP_FOLLOW, /* the record that ref x names */
   OP_COMMON_STATE, /* the state that all y handles at x share, or 0 */
   OP_SITE,   /* a hash of the calling frames */
+  OP_TEXT,   /* the digest of the string at y, as of an answer that gives it */
+  OP_QUERY,  /* the digest of an answer: to function offset >> 16, for x, y and, unless it is 0, the rest of offset */
+  OP_NOTE,   /* the address of the word that is kept under x and y, and is 0 at first */
   /* Effects, which come after every step that can fail. */
   OP_STORE,  /* y at x + offset */
   OP_STORE32,
   OP_INCREASE, /* the 64 bits at x + offset, by y */
   OP_COUNT,  /* add one to counter y */
   OP_PEAK,   /* raise counter y + offset to x */
+  OP_MARK,   /* set the bits of x in counter y + offset */
   OP_CREATE, /* the record of new handle x, with state y */
   OP_ADOPT,  /* record x keeps record y alive */
   OP_RESERVE, /* y zeroed words of `extra` for record x */
@@ -93,7 +98,8 @@ enum {
   DO_REPEAT = 16,   /* call the driver again */
   DO_EXPLAINED = 32, /* no refusal needs a follow-up */
   DO_SITE_BOUND = 64, /* it holds for one call site */
-  DO_START_OVER = 128 /* the records have changed; look for a clearance again */
+  DO_START_OVER = 128, /* the records have changed; look for a clearance again */
+  DO_EACH = 256 /* each handle that the call has listed is the result of an outcome of its own */
 };
 
 /* Steps follow: those before the call up to an OP_END, then from `after` those for a call that succeeded. */
@@ -122,7 +128,7 @@ struct flat {
 enum { STRIPES = 8, COUNTERS = 1048576, COUNTER_THREADS = 0, COUNTER_LOST = 1, COUNTER_FIRST_FREE = 8 };
 
 enum { PHASE_BEFORE, PHASE_OUTCOME, PHASE_EXPLAINED, PHASE_FLAT };
-enum { MESSAGE_SIZE = 102400, SCOPE_SIZE = 1024, INLINE_ANSWER = 104 };
+enum { MESSAGE_SIZE = 102400, SCOPE_SIZE = 1024, INLINE_ANSWER = 96 };
 
 struct question {
   uint64_t process; /* changes with fork and exec */
@@ -132,7 +138,7 @@ struct question {
   uint64_t history; /* the address of the obituaries */
   uint32_t function;
   uint8_t phase, needs_counters;
-  uint64_t registers[20];
+  uint64_t registers[21];
   char scope[1024];
 };
 
@@ -159,6 +165,6 @@ struct query {
 
 struct answer {
   int64_t status;
-  uint64_t size, address;
-  char start[104];
+  uint64_t size, digest, address;
+  char start[96];
 };

@@ -23,7 +23,7 @@ HANDLES = {
     "cl_semaphore_khr": "semaphore",
     "cl_accelerator_intel": "accelerator",
 }
-DETAILS = ("kernel_name", "param_name", "arg_index")
+DETAILS = ("param_name", "arg_index")
 REPLACED = ("options", "pfn_notify", "user_data")  # the driver may get another value than the program gave
 PER_LOADER = re.compile(r"clGetPlatform|clGetDeviceIDs|clCreateContextFromType|clGetExtensionFunctionAddress")
 
@@ -96,9 +96,8 @@ def _mark(number: int, function: Function) -> str:
 def _general_path(number: int, function: Function) -> str:
     """NAME_through, which takes the real function and the caller after the entry point's own parameters."""
     name, count, result = function.name, len(function.parameters), function.result
-    detail = _detail(function)
-    is_name = detail >= 0 and function.parameters[detail].type == "char *"
-    shape = f"{number}, {_subject(function)}, {detail}, {int(is_name)}, {name}_invoke"
+    listed = count - 2 if _lists_handles(function) else -1
+    shape = f"{number}, {_subject(function)}, {_detail(function)}, {listed}, {name}_invoke"
     declared = ", ".join([*_declarations(function), "void *real", "void *caller"])
     copies = " ".join(f"call.r[{index}] = WORD(p{index});" for index in range(count))
     error_code = f"if (p{count - 1}) *(cl_int *)p{count - 1} = call.r[REG_STATUS];" * _has_error_code(function)

@@ -30,7 +30,7 @@ ONE_HOLD = 1 << 32  # a record's holds are the upper half of the word that start
 
 def _ask_device(call: Call, handle: int, names: list[str]) -> dict[str, bytes | None]:
     known = [name for name in names if name in CONSTANTS]
-    answers = call.trace.thread.query([Query("clGetDeviceInfo", (handle, CONSTANTS[name])) for name in known])
+    answers = call.ask_all([Query("clGetDeviceInfo", (handle, CONSTANTS[name])) for name in known])
     return dict.fromkeys(names) | dict(zip(known, answers, strict=True))
 
 

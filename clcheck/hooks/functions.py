@@ -5,10 +5,11 @@ from functools import lru_cache
 
 from clcheck.hooks.effects import as_number, as_numbers, as_text
 from clcheck.model.call import Call
-from clcheck.model.kernels import Build, Device, KernelFunction, Parameter, Program, Shape
+from clcheck.model.kernels import Build, Device, Parameter, Program, Shape, Signature
+from clcheck.model.numbers import shown
 from clcheck.model.opencl import HANDLE_SIZE, cl
 from clcheck.model.trace import Query
-from clcheck.signatures import SourceInfo, SourceParameter, builtin_size
+from clcheck.signatures import KernelSource, SourceParameter, builtin_size
 
 ADDRESSES = {
     cl.KERNEL_ARG_ADDRESS_GLOBAL: "global",
@@ -114,16 +115,22 @@ def _builds(
     return tuple(builds), required
 
 
-def _with_local_data(call: Call, build: Build, name: str, program: Program) -> Build:
+def _note_gap(call: Call, sentence: str) -> None:
+    call.trace.reusable = False  # each kernel with a gap has to be named
+    call.world.note_unchecked(sentence)
+
+
+def _with_local_data(call: Call, build: Build, name: str, program: Program, sources: list[KernelSource]) -> Build:
     """The source tells how the kernel's __local variables are aligned, and their size where the driver does not."""
-    sources = program.read() if program.needs_locals else []
-    data = next((info.local_data[name] for info in sources if name in info.local_data), None)
+    sources = sources if program.needs_locals else []
+    data = next((each.local_data for each in sources if each.local_data), None)
     if build.device.profile.omits_local_variables:
         is_unread = not sources and (program.needs_locals or not program.readers)
         if call.world.targets and (is_unread or (data and not data.is_whole)):
-            call.world.note_unchecked(
+            _note_gap(
+                call,
                 f"the __local variables of kernel {name!r}: this version of PoCL does not count them, and no source "
-                "gives their size"
+                "gives their size",
             )
         if data and not build.local_mem_size:
             build = build._replace(local_mem_size=data.size, local_mem_omitted=data.size)
@@ -137,57 +144,58 @@ def _lack_of_information(program: Program) -> str:
     return f"its {origin} has no argument information; {REMEDIES[origin]}"
 
 
-def _note_gaps_in_source(call: Call, name: str, sources: list[SourceInfo], may_use_constants: bool) -> None:
+def _note_gaps_in_source(call: Call, name: str, sources: list[KernelSource], may_use_constants: bool) -> None:
     """A source that can be read may still leave out a declaration, or a size."""
-    if sources and may_use_constants and not any(name in info.kernels for info in sources):
-        call.world.note_unchecked(
-            f"struct sizes and program-scope __constant data of kernel {name!r}: its declaration cannot be read"
+    if sources and may_use_constants and all(each.parameters is None for each in sources):
+        _note_gap(
+            call, f"struct sizes and program-scope __constant data of kernel {name!r}: its declaration cannot be read"
         )
-    for table in (each for info in sources for each in info.constants if each.size is None):
-        if name in table.kernels or not table.kernels:
-            call.world.note_unchecked(f"the size of __constant {table.name!r}, which only the device's compiler knows")
+    for table in (table for each in sources for table, size in each.constants if size is None):
+        call.world.note_unchecked(f"the size of __constant {table!r}, which only the device's compiler knows")
 
 
-def describe_function(call: Call, kernel: int, program: Program) -> KernelFunction:
-    """`kernel` is a new kernel object, so its local memory does not include arguments yet."""
-    query, devices = call.trace.thread.query, call.context.devices if call.context else ()
-    first = [Query("clGetKernelInfo", (kernel, each)) for each in (cl.KERNEL_FUNCTION_NAME, cl.KERNEL_NUM_ARGS)]
+def describe_function(call: Call, kernel: int, program: Program) -> tuple[str, Signature, bool]:
+    """Its name, its signature, and whether that took the source.
+
+    `kernel` is a new kernel object, so its local memory does not include arguments yet. Other kernels will share this
+    description, so the name may serve only to look into the source, and to note a gap.
+    """
+    ask, devices = call.trace.ask, call.context.devices if call.context else ()
+    name = as_text(call.ask_driver("clGetKernelInfo", shown(kernel), cl.KERNEL_FUNCTION_NAME))
+    first = [Query("clGetKernelInfo", (kernel, cl.KERNEL_NUM_ARGS))]
     first += [Query("clGetKernelWorkGroupInfo", (kernel, each.handle, n)) for each in devices for n in BUILD_QUERIES]
-    basics = iter(query(first))
-    name, count = as_text(next(basics)), as_number(next(basics)) or 0
-    if name in program.functions:
-        return program.functions[name]
+    basics = iter(ask(first))
+    count = as_number(next(basics)) or 0
     builds, required = _builds(devices, basics)
     answers: list[bytes | None] = [None] * (len(ARGUMENT_QUERIES) * count)
     if all((each.device.profile.version or (1, 2)) >= (1, 2) for each in builds):
-        answers = query(
+        answers = ask(
             [Query("clGetKernelArgInfo", (kernel, i, each)) for i in range(count) for each in ARGUMENT_QUERIES]
         )
     address_bits = builds[0].device.compiler.address_bits if builds else 64
     declared = [_from_driver(tuple(answers[5 * index : 5 * index + 5]), address_bits) for index in range(count)]
 
-    is_needed = program.may_define_constants or program.needs_locals or any(map(_needs_source, declared))
-    sources = program.read() if is_needed else []
-    for info in sources:
-        if len(info.kernels.get(name, ())) == count and count and (all(declared) or name not in info.doubtful):
-            declared = [_merge(*pair) for pair in zip(declared, info.kernels[name], strict=True)]
+    from_source = program.may_define_constants or program.needs_locals or any(map(_needs_source, declared))
+    sources = [info.about(name) for info in program.read()] if from_source else []
+    for source in sources:
+        if source.parameters and len(source.parameters) == count and (all(declared) or not source.is_doubtful):
+            declared = [_merge(*pair) for pair in zip(declared, source.parameters, strict=True)]
     if not all(declared):
-        call.world.note_unchecked(f"the arguments of kernel {name!r}: {_lack_of_information(program)}")
+        _note_gap(call, f"the arguments of kernel {name!r}: {_lack_of_information(program)}")
     _note_gaps_in_source(call, name, sources, program.may_define_constants or any(map(_is_constant, declared)))
-    tables = [each for info in sources for each in info.constants if each.size and name in each.kernels]
+    tables = [(table, size) for each in sources for table, size in each.constants if size]
     shape = Shape(
         tuple(map(_parameter, declared)),
-        tuple(_with_local_data(call, each, name, program) for each in builds),
+        tuple(_with_local_data(call, each, name, program, sources) for each in builds),
         required,
         program.non_uniform,
         "-cl-arm-non-uniform-work-group-size" in program.options,
-        tuple(each.size or 0 for each in tables),
+        tuple(size for _, size in tables),
     )
-    function = program.functions[name] = KernelFunction(
-        name,
+    signature = Signature(
         shape,
         tuple(each.name or None if each else None for each in declared),
         tuple(each.type_name if each else "" for each in declared),
-        tuple(each.name for each in tables),
+        tuple(table for table, _ in tables),
     )
-    return function
+    return name, signature, from_source

@@ -1,11 +1,12 @@
 """Tracks kernel objects, and the arguments now set on each."""
 
 from clcheck._shim import lib
-from clcheck.hooks.effects import after, before, create, follow_up, listed_results, result, store, store_extra
+from clcheck.hooks import lookalikes
+from clcheck.hooks.effects import after, before, create, follow_up, on_success, result, store, store_extra
 from clcheck.hooks.functions import describe_function
 from clcheck.model.arguments import SetArgument
 from clcheck.model.call import Call
-from clcheck.model.kernels import KernelFunction
+from clcheck.model.kernels import Signature
 from clcheck.model.numbers import shown
 from clcheck.model.objects import (
     ARGUMENT_BYTES,
@@ -18,38 +19,67 @@ from clcheck.model.objects import (
     REFUSED,
     Object,
 )
-from clcheck.model.world import Tag
+from clcheck.model.opencl import cl
+from clcheck.model.trace import Query
+from clcheck.model.world import HAS_REQUIRED_SIZE, KernelCounter, Tag
+
+CREATING = "clCreateKernel|clCreateKernelsInProgram"
 
 
-def _track(call: Call, handle: int, function: KernelFunction, parent: Object, words: list[int] | None = None) -> None:
-    world = call.world
-    use = world.kernel_use(function.name)
-    use.shapes.setdefault(function.shape)
-    fields = {NUMBER: world.functions.number(function), COUNTERS: use.counters}
-    record = create(call, handle, Tag("kernel", call.context, function.shape), parent, fields)
-    store_extra(call, record, words or [0, 0] * len(function.shape.parameters))
+def _track(call: Call, signature: Signature, counters: int, parent: Object, words: list[int] | None = None) -> None:
+    fields = {NUMBER: call.world.signatures.number(signature), COUNTERS: counters}
+    record = create(call, result(call), Tag("kernel", call.context, signature.shape), parent, fields)
+    store_extra(call, record, words or [0, 0] * len(signature.shape.parameters))
 
 
-@before("clCreateKernel|clCreateKernelsInProgram")
-def await_kernels(call: Call) -> None:
+@before(CREATING)
+def find_note(call: Call) -> None:
+    """A name is read only once the driver has accepted it, so a wild one is no crash."""
     follow_up(call)
+    program, is_named = call.objects["program"], "kernel_name" in call
+    call.actions |= 0 if is_named else lib.DO_EACH
+    if program.kind != "program" or (is_named and not call["kernel_name"]):
+        return
+    if is_named:
+        name = on_success(call, lib.OP_TEXT, 0, call["kernel_name"])
+    else:
+        name = on_success(
+            call, lib.OP_QUERY, *Query("clGetKernelInfo", (result(call), cl.KERNEL_FUNCTION_NAME)).operands
+        )
+    note = on_success(call, lib.OP_NOTE, on_success(call, lib.OP_LOAD, program.record, offset=NUMBER), name)
+    call.trace.set_register(call.trace.after, lib.REG_NOTE, note)
 
 
-@after("clCreateKernel")
-def track_named_kernel(call: Call) -> None:
-    """Its clearance is kept under the program and the name, so it serves every kernel of that function."""
-    if not call.status:
-        program = call.objects["program"]
-        call.trace.reusable &= program.kind == "program"
-        _track(call, result(call), describe_function(call, shown(result(call)), program.program), program)
-
-
-@after("clCreateKernelsInProgram")
-def track_listed_kernels(call: Call) -> None:
-    program = call.objects["program"]
-    for handle in listed_results(call):
+def _meet_function(call: Call, built: Object) -> tuple[Signature, int]:
+    """The signature and the counters of a function's first kernel."""
+    world, program, note = call.world, built.program, call.register(lib.REG_NOTE)
+    name, signature, from_source = describe_function(call, result(call), program)
+    counters = world.counters_of_kernel(name)
+    if lookalikes.was_guessed(call, program, name, from_source) and shown(lookalikes.noted_counters(call)) == counters:
+        counters = lookalikes.noted_counters(call)
+    else:
         call.trace.reusable = False
-        _track(call, handle, describe_function(call, int(handle), program.program), program)
+        if note:
+            lookalikes.guess_others(call, built, from_source)
+    if note:
+        store(call, note, {0: lookalikes.note_of_signature(world, signature, counters)})
+    shape = signature.shape
+    on_success(
+        call, lib.OP_PEAK, sum(each.constant for each in shape.parameters), counters, KernelCounter.CONSTANT_ARGS
+    )
+    on_success(call, lib.OP_MARK, HAS_REQUIRED_SIZE * bool(shape.required_size), counters, KernelCounter.MARKS)
+    return signature, counters
+
+
+@after(CREATING)
+def track_kernel(call: Call) -> None:
+    if call.status:
+        return
+    program = call.objects["program"]
+    if signature := lookalikes.noted_signature(call):
+        _track(call, signature, lookalikes.noted_counters(call), program)
+    else:
+        _track(call, *_meet_function(call, program), program)
 
 
 @before("clCloneKernel")
@@ -57,7 +87,7 @@ def track_clone(call: Call) -> None:
     if source := call.kernel:
         count = 2 * len(source.shape.parameters)
         words = [call.trace.field(source.field(EXTRA), 8 * index) for index in range(count)]
-        _track(call, result(call), source.function, source, words)
+        _track(call, source.signature, source.field(COUNTERS), source, words)
 
 
 @before(SetArgument.functions)

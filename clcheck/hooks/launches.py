@@ -5,6 +5,7 @@ from clcheck.hooks.effects import before
 from clcheck.model.launch import Launch
 from clcheck.model.numbers import Traced
 from clcheck.model.objects import COUNTERS
+from clcheck.model.world import KernelCounter
 
 
 @before(Launch.functions)
@@ -28,9 +29,14 @@ def count_launch(call: Launch) -> None:
         return
     counters = call.kernel.field(COUNTERS)
     trace.effect(trace.always, lib.OP_COUNT, 0, counters)
-    for index, use in enumerate((call.constant_bytes, call.group_size, call.local_bytes), 1):
+    trace.effect(trace.always, lib.OP_MARK, call.world.mark_of(call.device.profile), counters, KernelCounter.MARKS)
+    uses = {
+        KernelCounter.CONSTANT_BYTES: call.constant_bytes,
+        KernelCounter.WORK_GROUP_SIZE: call.group_size,
+        KernelCounter.LOCAL_BYTES: call.local_bytes,
+    }
+    for index, use in uses.items():
         if isinstance(use, Traced) or use:
             trace.effect(
                 trace.always, lib.OP_PEAK, use if isinstance(use, Traced) else min(use, 2**64 - 1), counters, index
             )
-    call.world.launched.add((call.kernel.shape, call.device))

@@ -72,7 +72,7 @@ def track_foreign_memory(call: Call) -> None:
     handle = int(result(call))
 
     def ask(function: str, *names: int) -> list[int]:
-        return [as_number(each) or 0 for each in call.trace.thread.query([Query(function, (handle, n)) for n in names])]
+        return [as_number(each) or 0 for each in call.ask_all([Query(function, (handle, n)) for n in names])]
 
     type_number, size, flags = ask("clGetMemObjectInfo", cl.MEM_TYPE, cl.MEM_SIZE, cl.MEM_FLAGS)
     type_name = MEMORY_TYPES.get(type_number, "image")

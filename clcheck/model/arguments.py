@@ -27,11 +27,11 @@ class Argument:
 
     @property
     def name(self) -> str | None:
-        return self.kernel.function.parameter_names[self.index]
+        return self.kernel.signature.parameter_names[self.index]
 
     @property
     def type_name(self) -> str:
-        return self.kernel.function.type_names[self.index]
+        return self.kernel.signature.type_names[self.index]
 
     def __str__(self) -> str:
         return f"argument {repr(self.name) if self.name else self.index} of kernel {self.kernel.name!r}"

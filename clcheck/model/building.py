@@ -58,7 +58,7 @@ class BuildProgram(Call):
             )
         old = self.objects["program"].program
         devices = old.devices.union(self.built_for)
-        new = replace(old, options=self.options, devices=devices, non_uniform=UNIFORM not in words, functions={})
+        new = replace(old, options=self.options, devices=devices, non_uniform=UNIFORM not in words)
         # A build for some devices leaves those for the others as they were.
         is_mixed = old.options != self.options and bool(devices.difference(self.built_for))
         if old.origin == "source":

@@ -36,10 +36,12 @@ class Call:
         function: Function,
         registers: Sequence[int],
         subject_state: int,
+        detail: int,
     ) -> None:
         self.world, self.process, self.trace, self.function = world, process, trace, function
         self.name = function.name
         self._registers, self._subject_state = registers, subject_state
+        self.detail = detail  # in the key of its clearances: a parameter, or what a note holds
         self.positions = {name: index for index, name in enumerate(function.types)}
         self.status: int | None = None  # what the driver answered, once it has
         self.is_faulty = False  # for hooks: whether a rule has found an error in it
@@ -59,7 +61,7 @@ class Call:
 
     def __getitem__(self, name: str) -> int:
         index = self.positions[name]
-        if name == self.function.detail and self.function.types[name] != "char *":  # it is in the clearance's key
+        if name == self.function.detail:  # it is in the clearance's key
             return self._registers[index]
         return self.register(index)
 
@@ -78,8 +80,7 @@ class Call:
     def text(self, name: str) -> str | None:
         if not self[name]:
             return None
-        if name != self.function.detail or self.status != 0:
-            self.trace.reusable = False
+        self.trace.reusable = False
         return self.trace.text(self[name], LONGEST_TEXT).decode(errors="surrogateescape")
 
     def properties(self, name: str) -> list[tuple[int, int]]:
@@ -191,9 +192,13 @@ class Call:
         """Every device whose limits apply: the call's own, then the targets."""
         return (*self.devices, *self.world.targets)
 
+    def ask_all(self, queries: Sequence[Query]) -> list[bytes | None]:
+        """The driver's answers, for this call alone; None where it refused."""
+        return [each.data for each in self.trace.thread.query(queries)]
+
     def ask_driver(self, function: str, *arguments: int) -> bytes | None:
         """The answer to a clGet*Info query. The arguments are pinned."""
-        return self.trace.thread.query([Query(function, tuple(map(int, arguments)))])[0]
+        return self.ask_all([Query(function, tuple(map(int, arguments)))])[0]
 
     def ask_number(self, function: str, *arguments: int, signed: bool = False) -> int:
         """Likewise, as a number; 0 if the driver has no answer."""

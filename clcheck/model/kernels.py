@@ -1,6 +1,6 @@
 """Devices, contexts, programs and kernel functions: what is too rich for the shim's records."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -78,8 +78,9 @@ class Shape(NamedTuple):
     table_sizes: tuple[int, ...]  # the program-scope __constant data that it uses
 
 
-class KernelFunction(NamedTuple):
-    name: str
+class Signature(NamedTuple):
+    """All that is known of a kernel function, apart from its own name."""
+
     shape: Shape
     parameter_names: tuple[str | None, ...]
     type_names: tuple[str, ...]
@@ -101,7 +102,10 @@ class Program:
     readers: tuple[Callable[[], SourceInfo | None], ...] = ()
     may_define_constants: bool = False
     needs_locals: bool = False  # whether the source has __local variables of which the driver tells too little
-    functions: dict[str, KernelFunction] = field(default_factory=dict)
+    # For hooks/lookalikes.py. A rebuild starts them anew.
+    questions: int = field(default=0, init=False)  # about a function's first kernel
+    guesses: dict[Hashable, int] = field(default_factory=dict, init=False)  # by what the source says
+    listings: set[Hashable] = field(default_factory=set, init=False)  # the times that all kernels were given one
 
     def read(self) -> list[SourceInfo]:
         return [info for reader in self.readers if (info := reader())]

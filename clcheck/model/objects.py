@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from clcheck._shim import ffi, lib
-from clcheck.model.kernels import Context, KernelFunction, Program, Shape
+from clcheck.model.kernels import Context, Program, Shape, Signature
 from clcheck.model.lazy import lazy
 from clcheck.model.numbers import shown
 from clcheck.model.opencl import cl
@@ -157,9 +157,9 @@ class Object:
         return shape
 
     @property
-    def function(self) -> KernelFunction:
-        return self.world.functions.values[int(self.field(NUMBER))]
+    def signature(self) -> Signature:
+        return self.world.signatures.values[int(self.field(NUMBER))]
 
     @property
     def name(self) -> str:
-        return self.function.name
+        return self.world.kernel_names[int(self.field(COUNTERS))]

@@ -1,10 +1,11 @@
 """The record of what rules and hooks read from one call, and of what they want done."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from clcheck._shim import lib
 from clcheck.model.numbers import REGISTER, Traced, shown
+from clcheck.model.opencl import NUMBERS
 
 PAGE = 4096
 NEARBY = 1 << 26
@@ -20,6 +21,16 @@ class UnreadableError(Exception):
 class Query(NamedTuple):
     function: str
     arguments: tuple[int, ...]  # up to and including the name of what is asked
+
+    @property
+    def operands(self) -> tuple[int, int, int]:
+        """Of the step that asks it."""
+        return *self.arguments[:2], NUMBERS[self.function] << 16 | sum(self.arguments[2:])  # type: ignore[return-value]
+
+
+class Answer(NamedTuple):
+    data: bytes | None  # None if the driver has refused
+    digest: int
 
 
 class Thread(Protocol):
@@ -37,8 +48,10 @@ class Thread(Protocol):
 
     def evaluate(self, op: int, x: int, y: int) -> int: ...
 
-    def query(self, queries: Sequence[Query]) -> list[bytes | None]:
-        """The driver's answers; None where it refused."""
+    def query(self, queries: Sequence[Query]) -> list[Answer]: ...
+
+    def take_notes(self, owner: int, words: Mapping[bytes, int]) -> None:
+        """Has the shim keep each word under the owner and the digest of its text."""
 
     def directory(self) -> str:
         """The process's working directory."""
@@ -100,6 +113,13 @@ class Trace:
 
     def array(self, address: int, count: int) -> tuple[int, ...]:
         return tuple(self.load(address, 8 * index) for index in range(count))
+
+    def ask(self, queries: Sequence[Query]) -> list[bytes | None]:
+        """The driver's answers. A later call is cleared if it gets the same ones for its own handles."""
+        answers = self.thread.query(queries)
+        for query, answer in zip(queries, answers, strict=True):
+            self.step(lib.OP_QUERY, *query.operands, answer.digest).pin()
+        return [each.data for each in answers]
 
     def text(self, address: int, most: int) -> bytes:
         """Up to `most` bytes of a C string. The shim cannot compare text, so the caller decides about reuse."""

@@ -1,5 +1,6 @@
 """What the checker knows of a run, and of each process in it."""
 
+import itertools
 from collections import deque
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
@@ -7,7 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from clcheck._shim import lib
 from clcheck.errors import ClcheckError
-from clcheck.model.kernels import Context, Device, KernelFunction, Program, Shape
+from clcheck.model.kernels import Context, Program, Signature
 from clcheck.model.profile import Profile
 
 T = TypeVar("T", bound=Hashable)
@@ -38,16 +39,13 @@ class Numbering(Generic[T]):
         return number
 
 
-@dataclass(eq=False)
-class KernelUse:
-    """The launches of all kernels with one name."""
+class KernelCounter:
+    """The counters of all kernels with one name. Those between the launches and the marks are peaks."""
 
-    counters: int  # the first of: launches, then the peaks in the order of PEAKS
-    shapes: dict[Shape, None] = field(default_factory=dict)
-    failed: dict[Profile, set[str]] = field(default_factory=dict)  # the names of rules
+    LAUNCHES, CONSTANT_BYTES, WORK_GROUP_SIZE, LOCAL_BYTES, CONSTANT_ARGS, MARKS, COUNT = range(7)
 
 
-PEAKS = ("constant_bytes", "work_group_size", "local_bytes")
+HAS_REQUIRED_SIZE = 1  # a mark; the others are for the devices that a kernel was launched on
 
 
 @dataclass(eq=False)
@@ -65,11 +63,14 @@ class World:
     def __init__(self, targets: Sequence[Profile]) -> None:
         self.targets = tuple(targets)
         self.tags = Numbering(UNKNOWN)
-        self.functions: Numbering[KernelFunction] = Numbering()
+        self.signatures: Numbering[Signature] = Numbering()
+        self.even_numbers = itertools.count(2, 2)
         self.programs: dict[int, Program] = {}
         self.program_count = 0
-        self.kernel_uses: dict[str, KernelUse] = {}
-        self.launched: set[tuple[Shape, Device]] = set()
+        self.kernel_counters: dict[str, int] = {}  # the first of each name's
+        self.kernel_names: dict[int, str] = {}  # the reverse
+        self.broken_rules: dict[str, dict[Profile, set[str]]] = {}  # by kernel name
+        self.device_marks: dict[Profile, int] = {}
         self.unchecked: dict[str, None] = {}
         self.saw_context = False
         self.counters_used: int = lib.COUNTER_FIRST_FREE
@@ -83,10 +84,18 @@ class World:
         self.counters_used += count
         return self.counters_used - count
 
-    def kernel_use(self, name: str) -> KernelUse:
-        if name not in self.kernel_uses:
-            self.kernel_uses[name] = KernelUse(self.new_counters(1 + len(PEAKS)))
-        return self.kernel_uses[name]
+    def counters_of_kernel(self, name: str) -> int:
+        if name not in self.kernel_counters:
+            first = self.kernel_counters[name] = self.new_counters(KernelCounter.COUNT)
+            self.kernel_names[first] = name
+        return self.kernel_counters[name]
+
+    def has_room_for_kernels(self, count: int) -> bool:
+        """Kernels that may never be created get half of the counters at most."""
+        return bool(self.counters_used + count * KernelCounter.COUNT <= lib.COUNTERS // 2)
+
+    def mark_of(self, device: Profile) -> int:
+        return self.device_marks.setdefault(device, 2 << len(self.device_marks) % 63)
 
     def note_unchecked(self, sentence: str) -> None:
         self.unchecked[sentence] = None

@@ -95,7 +95,7 @@ def constant_total_size(launch: Launch) -> Iterator[Problem]:
     if not breach or not arguments or len(arguments) + len(tables) < 2:
         return
     items = [(shown(each.size), repr(each.name) if each.name else f"argument {each.index}") for each in arguments]
-    items += zip(tables, map(repr, launch.kernel.function.table_names), strict=True)
+    items += zip(tables, map(repr, launch.kernel.signature.table_names), strict=True)
     items.sort(key=lambda item: -item[0])
     listing = ", ".join(f"{name} {size:,}" for size, name in items)
     moved = ", ".join(_fewest_to_move(items, breach.limit))

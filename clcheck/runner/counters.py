@@ -22,5 +22,7 @@ class Counters:
     def total(self, index: int) -> int:
         return sum(self._words[index :: lib.COUNTERS]) % 2**64
 
-    def peak(self, index: int) -> int:
-        return max(self._words[index :: lib.COUNTERS])
+    def stripes(self, count: int) -> list[list[int]]:
+        """The first counters of each stripe that a thread has joined, and of one at least."""
+        joined = max(1, min(self._words[lib.COUNTER_THREADS], lib.STRIPES))
+        return [self._words[stripe * lib.COUNTERS :][:count].tolist() for stripe in range(joined)]

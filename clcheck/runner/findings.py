@@ -43,6 +43,11 @@ def _within_test(frames: list[RawFrame]) -> list[RawFrame]:
     return list(takewhile(lambda each: not (each.is_python and "/_pytest/" in each.path), frames))
 
 
+def _kernel_name(call: Call) -> str | None:
+    """What a launch is given as its kernel may be anything."""
+    return call.kernel.name if call.kernel and call.kernel.kind == "kernel" else None
+
+
 def _identity(call: Call, rule: Rule, problem: Problem) -> Record:
     argument = problem.argument
     if argument is None and isinstance(call, SetArgument) and call.kernel:
@@ -51,7 +56,7 @@ def _identity(call: Call, rule: Rule, problem: Problem) -> Record:
     return {
         "rule": rule.name,
         "call": call.name,
-        "kernel": call.kernel.name if call.kernel else None,
+        "kernel": _kernel_name(call),
         "arg": argument.name if isinstance(argument, Argument) else argument,
         "arg_index": call["arg_index"] if "arg_index" in call else index,  # noqa: SIM401 - a Call is no dict
     }
@@ -80,7 +85,7 @@ def _kernels_concerned(call: Call) -> list[str]:
     """A program that breaks a limit fails for all its kernels."""
     if isinstance(call, BuildProgram):
         return [name for info in call.program.read() for name in info.kernels]
-    return [call.kernel.name] if call.kernel else []
+    return [name] if (name := _kernel_name(call)) else []
 
 
 class Findings:
@@ -129,7 +134,8 @@ class Findings:
         identity, stack = _identity(call, rule, problem), Stack(_within_test(thread.stack()), self.modules)
         if problem.breach:
             for kernel, (_, profile) in product(_kernels_concerned(call), problem.breach.objectors):
-                self.world.kernel_use(kernel).failed.setdefault(profile, set()).add(rule.name)
+                self.world.counters_of_kernel(kernel)  # so that it is listed, even if it is never created
+                self.world.broken_rules.setdefault(kernel, {}).setdefault(profile, set()).add(rule.name)
         finding = self.finding_for(identity, problem.level or rule.level, problem.variant, stack.site, stack)
         scope = self.scopes.find(thread.scope, thread.pid)
         if self.scopes.ignores(scope, rule.name):

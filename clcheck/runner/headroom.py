@@ -1,46 +1,61 @@
 """Each launched kernel's peak use, against the limits of each device and target."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cache, reduce
+from operator import or_
 from typing import Any
 
-from clcheck.model.kernels import Shape
 from clcheck.model.profile import Profile
-from clcheck.model.world import PEAKS, KernelUse, World
+from clcheck.model.world import HAS_REQUIRED_SIZE, KernelCounter, World
 from clcheck.runner.counters import Counters
 
 
-def _against(profile: Profile, use: KernelUse, shapes: list[Shape]) -> dict[str, Any]:
+def _against(profile: Profile, marks: int, broken: Mapping[Profile, set[str]]) -> dict[str, Any]:
     limits = {
         "constant_bytes": profile.max_constant_buffer_size,
         "constant_args": profile.max_constant_args,
-        "work_group_size": profile.group_limit(any(each.required_size for each in shapes)),
+        "work_group_size": profile.group_limit(bool(marks & HAS_REQUIRED_SIZE)),
         "local_bytes": profile.local_mem_size,
     }
     return {
         "name": profile.name,
         "target": profile.is_target,
         "limits": limits,
-        "failed": sorted(use.failed.get(profile, ())),
+        "failed": sorted(broken.get(profile, ())),
     }
 
 
+def _devices(world: World, marks: int, broken: Mapping[Profile, set[str]]) -> list[dict[str, Any]]:
+    devices = {profile for profile, mark in world.device_marks.items() if mark & marks}
+    devices |= {profile for profile in broken if not profile.is_target}
+    return [_against(each, marks, broken) for each in (*sorted(devices, key=lambda each: each.name), *world.targets)]
+
+
+def _merged(stripes: list[list[int]]) -> list[int]:
+    """One kernel's counters, from those of each stripe."""
+    if len(stripes) == 1:
+        return stripes[0]
+    launches, *peaks, marks = zip(*stripes, strict=True)
+    return [sum(launches), *map(max, peaks), reduce(or_, marks)]
+
+
 def kernel_records(world: World, counters: Counters) -> Iterator[dict[str, Any]]:
-    launched_on: dict[Shape, dict[Profile, None]] = {}
-    for shape, device in world.launched:
-        launched_on.setdefault(shape, {})[device.profile] = None
-    for name, use in world.kernel_uses.items():
-        launches = counters.total(use.counters)
-        if not launches and not use.failed:
-            continue
-        shapes = list(use.shapes)
-        peak = {field: counters.peak(use.counters + index) for index, field in enumerate(PEAKS, 1)}
-        peak["constant_args"] = max((sum(each.constant for each in shape.parameters) for shape in shapes), default=0)
-        devices = {profile for shape in shapes for profile in launched_on.get(shape, ())}
-        devices |= {profile for profile in use.failed if not profile.is_target}
-        profiles = [*sorted(devices, key=lambda each: each.name), *world.targets]
-        yield {
-            "kernel": name,
-            "launches": launches,
-            "peak": peak,
-            "devices": [_against(each, use, shapes) for each in profiles],
-        }
+    """In the order of their names."""
+    fitting = cache(lambda marks: _devices(world, marks, {}))
+    stripes = counters.stripes(world.counters_used)
+    for name, first in sorted(world.kernel_counters.items()):
+        use = _merged([each[first : first + KernelCounter.COUNT] for each in stripes])
+        broken = world.broken_rules.get(name)
+        if use[KernelCounter.LAUNCHES] or broken:
+            marks = use[KernelCounter.MARKS]
+            yield {
+                "kernel": name,
+                "launches": use[KernelCounter.LAUNCHES],
+                "peak": {
+                    "constant_bytes": use[KernelCounter.CONSTANT_BYTES],
+                    "work_group_size": use[KernelCounter.WORK_GROUP_SIZE],
+                    "local_bytes": use[KernelCounter.LOCAL_BYTES],
+                    "constant_args": use[KernelCounter.CONSTANT_ARGS],
+                },
+                "devices": _devices(world, marks, broken) if broken else fitting(marks),
+            }

@@ -129,7 +129,7 @@ class Judge:
         question, trace = thread.question, Trace(thread)
         function, key = function_numbered(question.function), (question.key, question.detail)
         call = _view_for(function.name)(
-            self.world, process, trace, function, list(question.registers), question.subject_state
+            self.world, process, trace, function, list(question.registers), question.subject_state, question.detail
         )
         try:
             self._examine(call, thread)

@@ -5,17 +5,18 @@ import select
 import socket
 import struct
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from clcheck._shim import ffi, lib
+from clcheck.model.numbers import shown
 from clcheck.model.opencl import NUMBERS
-from clcheck.model.trace import Query, UnreadableError
+from clcheck.model.trace import Answer, Query, UnreadableError
 from clcheck.runner.assembly import DISCARD, END, FIRST_FREE, step
 
 REQUEST = struct.Struct("QQQ")
 QUERY = struct.Struct("IIQQQ")
-ANSWER = struct.Struct(f"qQQ{lib.INLINE_ANSWER}s")
+ANSWER = struct.Struct(f"qQQQ{lib.INLINE_ANSWER}s")
 OBITUARY = struct.Struct("QQQ")
 assert [each.size for each in (REQUEST, QUERY, ANSWER, OBITUARY)] == [
     ffi.sizeof(f"struct {name}") for name in ("request", "query", "answer", "obituary")
@@ -23,6 +24,7 @@ assert [each.size for each in (REQUEST, QUERY, ANSWER, OBITUARY)] == [
 
 LARGEST_PART = lib.MESSAGE_SIZE - REQUEST.size
 QUERIES_AT_ONCE = LARGEST_PART // ANSWER.size
+NOTES_AT_ONCE = LARGEST_PART // (3 * len(END)) - 1
 PATIENCE = struct.pack("ll", 0, 250_000)  # a timeval: how long a silent thread may hold up the other questions
 
 
@@ -112,15 +114,29 @@ class WaitingThread:
         steps = step(lib.OP_VALUE, FIRST_FREE, constant=x) + step(op, DISCARD, FIRST_FREE, constant=y) + END
         return self._errand(lib.VERB_EVALUATE, data=steps, may_block=op == lib.OP_SITE)[0]  # for Python's GIL
 
-    def query(self, queries: Sequence[Query]) -> list[bytes | None]:
-        answers: list[bytes | None] = []
+    def query(self, queries: Sequence[Query]) -> list[Answer]:
+        answers = []
         for first in range(0, len(queries), QUERIES_AT_ONCE):
             batch = queries[first : first + QUERIES_AT_ONCE]
-            data = b"".join(QUERY.pack(NUMBERS[name], len(words), *(*words, 0)[:3]) for name, words in batch)
+            data = b"".join(
+                QUERY.pack(NUMBERS[name], len(words), shown(words[0]), *(*words, 0)[1:3]) for name, words in batch
+            )
             _, reply = self._errand(lib.VERB_QUERY, data=data, room=len(batch) * ANSWER.size, may_block=True)
-            for status, size, address, start in ANSWER.iter_unpack(reply):
-                answers.append(None if status else start[:size] if size <= len(start) else self.read(address, size))
+            for status, size, digest, address, start in ANSWER.iter_unpack(reply):
+                given = None if status else start[:size] if size <= len(start) else self.read(address, size)
+                answers.append(Answer(given, digest))
         return answers
+
+    def take_notes(self, owner: int, words: Mapping[bytes, int]) -> None:
+        address, mine, found = self.keep(b"\0".join([*words, b""])), FIRST_FREE, FIRST_FREE + 1
+        find, steps = step(lib.OP_NOTE, found, mine, found), []
+        for text, word in words.items() if address else ():
+            digest, keep = step(lib.OP_TEXT, found, constant=address), step(lib.OP_STORE, DISCARD, found, constant=word)
+            steps.append(digest + find + keep)
+            address += len(text) + 1
+        for first in range(0, len(steps), NOTES_AT_ONCE):
+            batch = [step(lib.OP_VALUE, mine, constant=owner), *steps[first : first + NOTES_AT_ONCE], END]
+            self._errand(lib.VERB_EVALUATE, data=b"".join(batch))
 
     def directory(self) -> str:
         return os.path.realpath(f"/proc/{self.pid}/cwd")

@@ -10,13 +10,14 @@ from functools import cache
 from importlib import import_module
 from types import MappingProxyType
 
-from clcheck.signatures.api import Compiler, ConstantData, SourceError, SourceInfo, SourceParameter
+from clcheck.signatures.api import Compiler, ConstantData, KernelSource, SourceError, SourceInfo, SourceParameter
 from clcheck.signatures.precheck import may_define_constants, may_define_locals
 from clcheck.signatures.scalars import builtin_size
 
 __all__ = [
     "Compiler",
     "ConstantData",
+    "KernelSource",
     "SourceError",
     "SourceInfo",
     "SourceParameter",

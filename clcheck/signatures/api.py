@@ -45,8 +45,23 @@ class LocalData(NamedTuple):
     is_whole: bool
 
 
+class KernelSource(NamedTuple):
+    """What a source says of one kernel."""
+
+    parameters: tuple[SourceParameter, ...] | None  # None if it has no such kernel
+    is_doubtful: bool
+    constants: tuple[tuple[str, int | None], ...]  # the name and the size of those that it may use
+    local_data: LocalData | None
+
+
 class SourceInfo(NamedTuple):
     kernels: Mapping[str, tuple[SourceParameter, ...]]
     constants: tuple[ConstantData, ...]
     doubtful: frozenset[str]  # kernels whose parameter list or address spaces may differ on the real compiler
     local_data: Mapping[str, LocalData]  # by kernel; empty unless asked for
+
+    def about(self, kernel: str) -> KernelSource:
+        constants = [each[:2] for each in self.constants if kernel in each.kernels or not (each.kernels or each.size)]
+        return KernelSource(
+            self.kernels.get(kernel), kernel in self.doubtful, tuple(constants), self.local_data.get(kernel)
+        )

@@ -31,7 +31,7 @@ def replace_attributes(text: str, replacement: Callable[[list[Attribute]], str])
 
 
 def without_attributes(text: str) -> str:
-    return replace_attributes(text, lambda _: "")
+    return replace_attributes(text, lambda _: "") if "__attribute" in text else text
 
 
 def _layout_attributes(group: str) -> list[Attribute]:

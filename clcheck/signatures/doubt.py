@@ -32,7 +32,7 @@ def is_marked(text: str) -> bool:
 
 
 def unmarked(text: str) -> str:
-    return _MARK.sub(" ", text)
+    return _MARK.sub(" ", text) if is_marked(text) else text
 
 
 def depth_after(text: str, depth: int = 0) -> int:
@@ -41,6 +41,8 @@ def depth_after(text: str, depth: int = 0) -> int:
 
 def standalone(text: str, depth: int) -> str:
     """A piece that starts `depth` regions deep, marked so that it can be judged without what came before it."""
+    if not depth and not is_marked(text):
+        return text.lstrip()
     rest = _LEADING.sub("", text, count=1)
     return OPEN * depth_after(text[: len(text) - len(rest)], depth) + rest
 

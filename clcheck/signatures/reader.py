@@ -55,6 +55,7 @@ class _Program:
         self._packing = Packing()
         self._scope = Scope(address_bits, self._packing)
         self._kernels: dict[str, tuple[SourceParameter, ...]] = {}
+        self._lists: dict[str, tuple[tuple[SourceParameter, ...], bool]] = {}  # of parameters, which kernels repeat
         self._doubtful: set[str] = set()
         self._functions: list[tuple[str, Declaration]] = []
         self._kernel_names: set[str] = set()  # also of those whose parameters would not parse
@@ -69,6 +70,7 @@ class _Program:
             if declaration.body is not None:
                 self._add_function(text, declaration.body)
             elif not (self.keywords | _TYPE_WORDS).isdisjoint(IDENTIFIER.findall(text.partition("=")[0])):
+                self._lists.clear()  # a type may be about to change
                 found = read_declaration(text, self._scope, self.keywords)
                 self._constants += [(variable.name, variable) for variable in found if not variable.is_local]
         except Unparsable:
@@ -94,7 +96,10 @@ class _Program:
         self._add_variables(name, body)
         if _KERNEL.search(head, 0, start):
             self._kernel_names.add(name)
-            self._kernels[name], doubtful = read_parameters(head[:end], start, self._scope)
+            key = head[:end] if doubt.is_marked(head) else head[start:end]
+            if key not in self._lists:
+                self._lists[key] = read_parameters(head[:end], start, self._scope)
+            self._kernels[name], doubtful = self._lists[key]
             if doubtful:
                 self._doubtful.add(name)
 

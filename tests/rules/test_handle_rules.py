@@ -37,6 +37,16 @@ def test_each_kind_after_its_last_release(tmp_path):
         assert created["stack"][0]["line"]
 
 
+def test_a_launch_of_what_is_no_kernel_names_no_kernel(tmp_path):
+    scenes = """
+        launch(NULL, 1, 0); // invalid-handle NULL
+        KERNEL(kernel void innocent() {});
+        launch(NULL, 1, 0); // invalid-handle NULL
+        launch((cl_kernel)buffer_of(4), 1, 0); // invalid-handle 'is a memory object'
+        """
+    assert [each["kernel"] for each in play(tmp_path, scenes).findings] == [None] * 3
+
+
 def test_the_places_of_creation_and_release(tmp_path):
     scenes = """
         cl_mem it = clCreateBuffer(context, 0, 4, NULL, NULL);
