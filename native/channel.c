@@ -86,10 +86,19 @@ static void give_up(void) {
   connection_report_loss();
 }
 
+/* A program mostly starts by listing platforms, while the checker is still starting. The drivers can load meanwhile. */
+static void load_drivers_once(const struct call *call, unsigned function) {
+  static bool has_asked;
+  if (__atomic_exchange_n(&has_asked, true, __ATOMIC_ACQ_REL) || strcmp(entries[function].name, "clGetPlatformIDs"))
+    return;
+  ((int32_t(*)(uint32_t, void *, uint32_t *))call->real)(0, NULL, &(uint32_t){0});
+}
+
 const struct clearance *ask(struct call *call, unsigned function, unsigned phase, uint64_t key, uint64_t detail) {
   process_start();
   if (PEEK(gave_up) || !*environment_channel()) return &unchecked;
   int errno_before = errno;
+  load_drivers_once(call, function);
   struct question question = {.process = process_token, .call = (uintptr_t)call,
                               .key = key, .detail = detail, .subject_state = key >> KEY_STATE_SHIFT,
                               .history = (uintptr_t)obituaries, .function = function, .phase = phase,

@@ -43,7 +43,7 @@ RACY bool run_steps(const struct step *step, struct call *call) {
       [OP_EQUAL] = &&equal,     [OP_FIND] = &&find,         [OP_FIND_RANGE] = &&find_range,
       [OP_FOLLOW] = &&follow,   [OP_COMMON_STATE] = &&common, [OP_SITE] = &&site,
       [OP_TEXT] = &&text,       [OP_QUERY] = &&query,       [OP_NOTE] = &&note,
-      [OP_MARK] = &&mark,
+      [OP_LENGTH] = &&length,   [OP_MARK] = &&mark,
       [OP_STORE] = &&store,     [OP_STORE32] = &&store32,   [OP_INCREASE] = &&increase,
       [OP_COUNT] = &&count,     [OP_PEAK] = &&peak,         [OP_CREATE] = &&create,
       [OP_ADOPT] = &&adopt,     [OP_RESERVE] = &&reserve,   [OP_SPAN] = &&span,
@@ -82,6 +82,7 @@ common: GIVE(common_state((const loose64 *)X, Y));
 site:
   if (!call->site) call->site = stack_site(call);
   GIVE(call->site);
+length: GIVE(strlen((const char *)X));
 text: GIVE(digest_of(0, (const char *)Y, strlen((const char *)Y) + 1));
 query: GIVE(digest_of_answer(call, step->offset, X, Y));
 note: GIVE(note_under(X, Y));

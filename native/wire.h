@@ -65,6 +65,7 @@ enum {
   OP_FOLLOW, /* the record that ref x names */
   OP_COMMON_STATE, /* the state that all y handles at x share, or 0 */
   OP_SITE,   /* a hash of the calling frames */
+  OP_LENGTH, /* of the string at x */
   OP_TEXT,   /* the digest of the string at y, as of an answer that gives it */
   OP_QUERY,  /* the digest of an answer: to function offset >> 16, for x, y and, unless it is 0, the rest of offset */
   OP_NOTE,   /* the address of the word that is kept under x and y, and is 0 at first */

@@ -1,7 +1,6 @@
 """Remembers what source each binary came from. Some drivers give a binary no argument information, and none gives
 its struct sizes; programs such as tinygrad run every kernel from a binary that they have just made."""
 
-import hashlib
 from functools import cache
 
 from clcheck.hooks.effects import as_numbers
@@ -21,6 +20,8 @@ def _makers(world: World) -> dict[tuple[int, bytes], Program]:
 
 
 def _key(call: Call, address: int, size: int) -> tuple[int, bytes]:
+    import hashlib  # takes milliseconds, which the program's first call would wait for
+
     return size, hashlib.sha256(call.trace.thread.read(address, size)).digest()
 
 

@@ -4,7 +4,6 @@ import os
 import re
 import struct
 
-from clcheck import signatures
 from clcheck._shim import lib
 from clcheck.hooks.binaries import program_from_binaries, remember_binaries
 from clcheck.hooks.effects import after, before, create, follow_up, result
@@ -13,9 +12,13 @@ from clcheck.model.call import LONGEST_LIST, Call
 from clcheck.model.kernels import Program
 from clcheck.model.objects import NUMBER
 from clcheck.model.opencl import cl
+from clcheck.model.sources import import_parsers_ahead
+from clcheck.model.trace import PAGE
 from clcheck.model.world import Tag
 
-MAY_NEED_READING = re.compile(r"constant|typedef|struct")  # only a guess, for when to start importing the reader
+# Only guesses, for what to do while the driver builds: import the parsers, or read the source too.
+MAY_NEED_READING = re.compile(r"constant|typedef|struct")
+CONSTANT_PARAMETER = r"constant\s[\w\s]{0,80}\*[\w\s]{0,80}[,)]"
 ARG_INFO = "-cl-kernel-arg-info"
 LONGEST_SOURCE = 64 << 20
 OPTION_REFUSALS = (cl.INVALID_BUILD_OPTIONS, cl.INVALID_COMPILER_OPTIONS, cl.INVALID_LINKER_OPTIONS)
@@ -47,6 +50,14 @@ def track_program(call: Call, handle: int, program: Program, tag: Tag) -> None:
     create(call, handle, tag, parent, {NUMBER: _number(call, handle, program)})
 
 
+def _read_string(call: Call, address: int, most: int) -> bytes:
+    """A long one is worth an errand for its length. The driver has accepted it, so it has an end."""
+    start = call.trace.text(address, min(most, PAGE))
+    if len(start) < min(most, PAGE):
+        return start
+    return call.trace.thread.read(int(address), min(most, call.trace.thread.evaluate(lib.OP_LENGTH, int(address), 0)))
+
+
 def _read_source(call: Call) -> str | None:
     count = int(call["count"])
     lengths = call.trace.array(call["lengths"], count) if call["lengths"] else (0,) * count
@@ -55,7 +66,7 @@ def _read_source(call: Call) -> str | None:
         if left <= length:
             call.world.note_unchecked(f"the source of a program, which is longer than {LONGEST_SOURCE:,} bytes")
             return None
-        parts.append(call.trace.thread.read(int(address), length) if length else call.trace.text(address, left))
+        parts.append(call.trace.thread.read(int(address), length) if length else _read_string(call, address, left))
         left -= len(parts[-1])
     return b"".join(parts).decode(errors="replace")
 
@@ -97,6 +108,16 @@ def track_binaries(call: Call) -> None:
         remember_binaries(call)
 
 
+def _use_the_wait(program: Program) -> None:
+    if not program.source or not (program.needs_locals or MAY_NEED_READING.search(program.source)):
+        return
+    if program.needs_locals or re.search(CONSTANT_PARAMETER, program.source):
+        for reader in program.readers:
+            reader.read_ahead()
+    else:
+        import_parsers_ahead()
+
+
 @before(BuildProgram.functions)
 def add_argument_information(call: BuildProgram) -> None:
     follow_up(call)
@@ -110,8 +131,7 @@ def add_argument_information(call: BuildProgram) -> None:
         and not (is_link and (call["pfn_notify"] or "-create-library" in call.options))
         and all((device.profile.version or (1, 2)) >= (1, 2) for device in call.built_for)
     )
-    if program.source and MAY_NEED_READING.search(program.source):
-        signatures.prepare()
+    _use_the_wait(program)
     program.built = True  # a callback may create kernels before the call returns
     if program.has_added_option:
         options = os.fsencode(f"{call.options} {ARG_INFO}" if call.options else ARG_INFO)

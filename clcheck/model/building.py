@@ -2,15 +2,15 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 
 from clcheck._shim import lib
 from clcheck.model.call import LONGEST_TEXT, Call
 from clcheck.model.kernels import Device, Program
 from clcheck.model.lazy import lazy
 from clcheck.model.profile import Profile
+from clcheck.model.sources import Reader
 from clcheck.signatures import SourceError, SourceInfo, may_define_constants, may_define_locals, read_source
 
 UNIFORM = "-cl-uniform-work-group-size"
@@ -70,7 +70,7 @@ class BuildProgram(Call):
             matter = any(each.local_mem_reserved if each.is_target else each.omits_local_variables for each in profiles)
             new.needs_locals = matter and may_define_locals(old.source, self.options)
             options = {old.options, self.options} if is_mixed else {self.options}
-            new.readers = (self._reader(old.source, options, new.needs_locals),)
+            new.readers = self._readers(old.source, options, new.needs_locals)
             new.may_define_constants = may_define_constants(old.source, self.options)
         return new
 
@@ -83,24 +83,17 @@ class BuildProgram(Call):
             if each.kind == "program"
         }
 
-    def _reader(self, source: str, options: set[str], with_locals: bool) -> Callable[[], SourceInfo | None]:
-        """Reads the source when a rule first needs it, as the compiler of each device would."""
-        headers, world, cwd = self._headers(), self.world, self.trace.thread.directory()
+    def _readers(self, source: str, options: set[str], with_locals: bool) -> tuple[Reader, ...]:
+        """Reads the source as the compiler of each device would."""
+        headers, cwd = self._headers(), self.trace.thread.directory()
         compilers = {(each, device.compiler) for each in options for device in self.built_for}
 
-        @cache
-        def read() -> SourceInfo | None:
-            try:
-                first, *others = [
-                    read_source(source, *each, cwd=cwd, headers=headers, with_locals=with_locals) for each in compilers
-                ]
-                if any(other != first for other in others):
-                    raise SourceError("it means different things on the devices that it was built for")
-            except SourceError as error:
-                kernel = re.search(r"\bkernel\b[^;{]*?\bvoid\s+(\w+)", source[:1_000_000])
-                program = f"the program with kernel {kernel[1]!r}" if kernel else "a program"
-                world.note_unchecked(f"struct sizes and program-scope __constant data of {program}: {error}")
-                return None
+        def parse() -> SourceInfo:
+            first, *others = [
+                read_source(source, *each, cwd=cwd, headers=headers, with_locals=with_locals) for each in compilers
+            ]
+            if any(other != first for other in others):
+                raise SourceError("it means different things on the devices that it was built for")
             return first
 
-        return read if compilers else lambda: None
+        return (Reader(source, parse, self.world.note_unchecked),) if compilers else ()

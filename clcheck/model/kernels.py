@@ -1,10 +1,11 @@
 """Devices, contexts, programs and kernel functions: what is too rich for the shim's records."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from clcheck.model.profile import Profile
+from clcheck.model.sources import Reader
 from clcheck.signatures import Compiler, SourceInfo
 
 
@@ -98,8 +99,7 @@ class Program:
     devices: frozenset[Device] = frozenset()  # of this build, and of earlier ones that it leaves standing
     has_added_option: bool = False
     non_uniform: bool = True
-    # Each gives what one translation unit's source says, or None if it cannot be read.
-    readers: tuple[Callable[[], SourceInfo | None], ...] = ()
+    readers: tuple[Reader, ...] = ()  # one for each translation unit
     may_define_constants: bool = False
     needs_locals: bool = False  # whether the source has __local variables of which the driver tells too little
     # For hooks/lookalikes.py. A rebuild starts them anew.

@@ -5,11 +5,13 @@ import os
 import socket
 import struct
 import threading
+import time
 from collections.abc import Callable
 
 from clcheck._shim import lib
 
 CREDENTIALS = struct.Struct("iII")
+LULL = 0.003  # seconds without a question, after which the program is taken to be busy
 
 
 class Channel:
@@ -26,12 +28,13 @@ class Channel:
         self.answer, self.refuse, self.fail = answer, refuse, fail
         self.turn = threading.Lock()
         self._counting = threading.Lock()
-        self._idle = self._busy = 0
+        self._idle = self._busy = self._taken = 0
 
     def _count(self, idle: int, busy: int = 0) -> tuple[int, int]:
         with self._counting:
             self._idle += idle
             self._busy += busy
+            self._taken += busy > 0
             return self._idle, self._busy
 
     def start(self) -> None:
@@ -40,6 +43,12 @@ class Channel:
             threading.Thread(target=self._serve, daemon=True).start()
         except RuntimeError as error:
             self._retire(str(error))
+
+    def wait_for_lull(self) -> None:
+        taken = None
+        while self._busy or taken != self._taken:
+            taken = self._taken
+            time.sleep(LULL)
 
     def _retire(self, reason: str) -> None:
         """Short of threads or descriptors, the others take the questions in turn."""

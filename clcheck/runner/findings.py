@@ -1,7 +1,6 @@
 """Makes findings of problems: one for each fault, logged once and then counted."""
 
 import contextlib
-import hashlib
 import json
 from collections import Counter
 from dataclasses import dataclass, field
@@ -102,6 +101,8 @@ class Findings:
         named = identity | {"arg": None} if identity.get("arg_index") is not None else identity
         key = (*named.values(), level, variant, site)
         if key not in self.known:
+            import hashlib  # takes milliseconds, which the program's first call would wait for
+
             lasting = [named, level, variant, [each.lasting_name for each in site]]
             name = hashlib.sha256(json.dumps(lasting).encode()).hexdigest()[:16]
             self._namesakes[name] += 1  # the same fault on another line of the same functions

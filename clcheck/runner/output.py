@@ -4,6 +4,7 @@ import contextlib
 import os
 import select
 import sys
+import threading
 from typing import Any
 
 from clcheck.model.lazy import lazy
@@ -13,6 +14,8 @@ from clcheck.terminal import printable
 SCHEMA = 1
 # structlog imports these if they are installed, for renderers that the log does not use; rich alone doubles its cost.
 UNUSED_EXTRAS = ("rich", "better_exceptions", "twisted")
+
+_importing = threading.Lock()
 
 
 def _write_some(descriptor: int, data: bytes) -> bytes:
@@ -24,25 +27,31 @@ def _write_some(descriptor: int, data: bytes) -> bytes:
         return data
 
 
-def _import_structlog() -> None:
-    absent = dict.fromkeys(name for name in UNUSED_EXTRAS if name not in sys.modules)
-    sys.modules.update(absent)  # type: ignore[arg-type]
-    try:
-        import structlog  # noqa: F401
-    finally:
-        for name in absent:
-            del sys.modules[name]
+def import_structlog() -> Any:
+    with _importing:
+        absent = dict.fromkeys(name for name in UNUSED_EXTRAS if name not in sys.modules)
+        sys.modules.update(absent)  # type: ignore[arg-type]
+        try:
+            import structlog
+        finally:
+            for name in absent:
+                del sys.modules[name]
+    return structlog
 
 
 class LogFile:
-    """A structlog logger. Each line goes out in one write, so it is on disk before the driver gets the call."""
+    """A structlog logger. What is flushed goes out in one write, so it is on disk before the driver gets the call."""
 
     def __init__(self, descriptor: int) -> None:
         self.descriptor = descriptor
+        self.lines: list[str] = []
         self.is_torn = False
 
     def msg(self, line: str) -> None:
-        data = f"{chr(10) * self.is_torn}{line}\n".encode()
+        self.lines.append(line)
+
+    def flush(self) -> None:
+        data, self.lines = "\n".join([*[""] * self.is_torn, *self.lines, ""]).encode(), []
         while data:
             data = _write_some(self.descriptor, data)
             self.is_torn = bool(data)
@@ -50,28 +59,23 @@ class LogFile:
 
 class Output:
     def __init__(self, log: int | None, *, quiet: bool) -> None:
-        self.log, self.quiet = log, quiet
+        self.log, self.quiet = None if log is None else LogFile(log), quiet
         self.colour = use_colour(sys.stderr)
         self.failures: dict[str, str] = {}
 
     @lazy
     def logger(self) -> Any:
-        if self.log is None:
-            return None
-        import structlog
-
+        structlog = import_structlog()
         steps: list[Any] = [structlog.processors.TimeStamper(fmt="iso"), structlog.processors.JSONRenderer()]
-        return structlog.BoundLogger(LogFile(self.log), steps, {"schema": SCHEMA, "host": os.uname().nodename})
+        return structlog.BoundLogger(self.log, steps, {"schema": SCHEMA, "host": os.uname().nodename})
 
-    def prepare(self) -> None:
-        """Imports structlog while the program is busy."""
-        if self.log is not None:
-            _import_structlog()
-
-    def write(self, event: str, record: dict[str, Any]) -> None:
+    def write(self, event: str, *records: dict[str, Any]) -> None:
+        if not (self.log and records):
+            return
+        for record in records:
+            self.logger.msg(event, **record)
         try:
-            if self.logger:
-                self.logger.msg(event, **record)
+            self.log.flush()
         except OSError as error:
             self.fail("log", f"cannot write the log: {error.strerror}")
 

@@ -1,9 +1,11 @@
 """One run, from the first question to the summary."""
 
+import contextlib
 import json
 import os
 import signal
 import socket
+import threading
 from collections import Counter
 from collections.abc import Mapping
 from functools import partial
@@ -12,6 +14,7 @@ from typing import Any
 from clcheck._shim import ffi, lib
 from clcheck.errors import ClcheckError, UsageError
 from clcheck.model.profile import Profile
+from clcheck.model.sources import is_any_being_read
 from clcheck.model.world import Process, World
 from clcheck.rules.catalogue import load_rules
 from clcheck.runner.baseline import write_baseline
@@ -21,7 +24,7 @@ from clcheck.runner.findings import Findings
 from clcheck.runner.headroom import kernel_records
 from clcheck.runner.judge import Judge
 from clcheck.runner.leaks import Leaks
-from clcheck.runner.output import Output
+from clcheck.runner.output import Output, import_structlog
 from clcheck.runner.processes import descendants
 from clcheck.runner.program import Program
 from clcheck.runner.suppressions import Suppressions
@@ -101,10 +104,19 @@ class Session:
         if pid in descendants():  # a stranger has no say in the run
             self._note_loss(pid, "runs as another user")
 
+    def _prepare_log(self) -> None:
+        """Importing structlog takes as long as a hundred questions, so it is done when the program waits for none."""
+        self.channel.wait_for_lull()
+        while is_any_being_read():
+            self.channel.wait_for_lull()
+        import_structlog()
+
     def watch(self, program: Program, listener: int) -> int:
         self.channel = Channel(listener, self._answer, self._refuse, partial(self.output.fail, "channel"))
         self.channel.start()
-        self.output.prepare()
+        if self.output.log:
+            with contextlib.suppress(RuntimeError):  # short of threads, the first record waits for it
+                threading.Thread(target=self._prepare_log, daemon=True).start()
         program.wait()
         if (number := program.fatal_signal) not in (0, signal.SIGINT, signal.SIGPIPE):  # as a shell would have said
             self.output.say(f"{program.command[0]} ended with signal {number} ({signal.strsignal(number)})")
@@ -149,8 +161,7 @@ class Session:
         if self.settings.write_baseline:
             self._write_baseline(self.settings.write_baseline, program)
         kernels = list(kernel_records(world, counters))
-        for record in kernels:
-            output.write("kernel", record)
+        output.write("kernel", *kernels)
         logged = [each for each in self.findings.known.values() if each.scopes]
         levels = Counter(each.level for each in logged)
         summary: dict[str, Any] = {f"{level}s": levels[level] for level in ("error", "warning", "note")} | {

@@ -4,10 +4,7 @@ The stages, in order: text (comments out), directives (conditionals and includes
 declarations), syntax (pycparser), scope (types and sizes), reader (the results). They are imported only when needed.
 """
 
-import threading
 from collections.abc import Mapping
-from functools import cache
-from importlib import import_module
 from types import MappingProxyType
 
 from clcheck.signatures.api import Compiler, ConstantData, KernelSource, SourceError, SourceInfo, SourceParameter
@@ -24,15 +21,8 @@ __all__ = [
     "builtin_size",
     "may_define_constants",
     "may_define_locals",
-    "prepare",
     "read_source",
 ]
-
-
-@cache
-def prepare() -> None:
-    """Imports the stages in the background, which is free while the driver compiles."""
-    threading.Thread(target=import_module, args=["clcheck.signatures.reader"], daemon=True).start()
 
 
 def read_source(

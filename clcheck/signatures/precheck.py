@@ -1,6 +1,7 @@
 """A quick test that spares most programs the parse."""
 
 import re
+from collections import defaultdict
 
 from clcheck.signatures.options import parse_options
 from clcheck.signatures.text import IDENTIFIER, clean, join_lines
@@ -27,14 +28,16 @@ def may_define_constants(source: str, options: str) -> bool:
     text = parse_options(options).directives + clean(source)
     if re.search(_INCLUDE, text) or ("##" in text and _can_paste_keyword(text)):
         return True
-    words: set[str] = set()
-    for keyword in re.finditer(_KEYWORD, text):
-        use = re.compile(_HARMLESS_USE).match(text, keyword.start())
-        before = _statement_before(text, keyword.start())
-        if not use or before is None:
+    starts = [keyword.start() for keyword in re.finditer(_KEYWORD, text)]
+    uses = [use for start in starts if (use := re.compile(_HARMLESS_USE).match(text, start))]
+    if len(uses) < len(starts):
+        return True
+    macros = _macros_that_can_add_declarator(text) if uses else set()
+    for use in uses if macros else ():
+        before = _statement_before(text, use.start())
+        if before is None or not macros.isdisjoint(IDENTIFIER.findall(before + use[0])):
             return True
-        words.update(IDENTIFIER.findall(before + use[0]))
-    return bool(words) and _macros_can_add_declarator(words, text)
+    return False
 
 
 def may_define_locals(source: str, options: str) -> bool:
@@ -59,15 +62,15 @@ def _can_paste_keyword(text: str) -> bool:
     return len(keyword) in starts
 
 
-def _macros_can_add_declarator(words: set[str], text: str) -> bool:
-    """Whether one of the words is a macro that could turn a harmless use into a definition."""
-    definitions: dict[str, list[str]] = {}
+def _macros_that_can_add_declarator(text: str) -> set[str]:
+    """Those that could turn a harmless use into a definition."""
+    pending, users = [], defaultdict(list)
     for name, parenthesis, body in re.findall(_DEFINITION, text):
-        definitions.setdefault(name, []).append(body if not parenthesis and name != "sampler_t" else ";")
-    pending = list(words)
-    while pending:
-        for body in definitions.pop(pending.pop(), ()):
-            if re.search("[=;,{}#]", body):
-                return True
-            pending += IDENTIFIER.findall(body)
-    return False
+        if parenthesis or name == "sampler_t" or re.search("[=;,{}#]", body):
+            pending.append(name)
+        else:
+            for word in IDENTIFIER.findall(body):
+                users[word].append(name)
+    for name in pending:
+        pending += users.pop(name, ())
+    return set(pending)
