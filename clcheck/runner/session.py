@@ -9,10 +9,13 @@ import threading
 from collections import Counter
 from collections.abc import Mapping
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from clcheck._shim import ffi, lib
 from clcheck.errors import ClcheckError, UsageError
+from clcheck.hooks import hooks_for
+from clcheck.model.call import Call
 from clcheck.model.profile import Profile
 from clcheck.model.sources import is_any_being_read
 from clcheck.model.world import Process, World
@@ -104,19 +107,21 @@ class Session:
         if pid in descendants():  # a stranger has no say in the run
             self._note_loss(pid, "runs as another user")
 
-    def _prepare_log(self) -> None:
-        """Importing structlog takes as long as a hundred questions, so it is done when the program waits for none."""
+    def _prepare(self) -> None:
+        """Work that a later question, or the summary, would wait for. It is done when the program waits for nothing."""
         self.channel.wait_for_lull()
         while is_any_being_read():
             self.channel.wait_for_lull()
-        import_structlog()
+        hooks_for("", is_outcome=False), hooks_for("", is_outcome=True), Call.view_for("")  # compile their patterns
+        import_module("hashlib")
+        if self.output.log:
+            import_structlog()
 
     def watch(self, program: Program, listener: int) -> int:
         self.channel = Channel(listener, self._answer, self._refuse, partial(self.output.fail, "channel"))
         self.channel.start()
-        if self.output.log:
-            with contextlib.suppress(RuntimeError):  # short of threads, the first record waits for it
-                threading.Thread(target=self._prepare_log, daemon=True).start()
+        with contextlib.suppress(RuntimeError):  # short of threads
+            threading.Thread(target=self._prepare, daemon=True).start()
         program.wait()
         if (number := program.fatal_signal) not in (0, signal.SIGINT, signal.SIGPIPE):  # as a shell would have said
             self.output.say(f"{program.command[0]} ended with signal {number} ({signal.strsignal(number)})")
