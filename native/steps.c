@@ -36,18 +36,18 @@ static __attribute__((noinline)) uint64_t digest_of_answer(struct call *call, ui
 RACY bool run_steps(const struct step *step, struct call *call) {
   /* A jump from each step lets the processor predict a whole clearance. */
   static const void *const labels[] = {
-      [OP_END] = &&end,         [OP_VALUE] = &&value,       [OP_LOAD] = &&load,
-      [OP_LOAD32] = &&load32,   [OP_ADD] = &&add,           [OP_SUBTRACT] = &&subtract,
-      [OP_MULTIPLY] = &&multiply, [OP_DIVIDE] = &&divide,   [OP_MODULO] = &&modulo,
-      [OP_AND] = &&both,        [OP_MIX] = &&mixed,         [OP_AT_MOST] = &&at_most,
-      [OP_EQUAL] = &&equal,     [OP_FIND] = &&find,         [OP_FIND_RANGE] = &&find_range,
-      [OP_FOLLOW] = &&follow,   [OP_COMMON_STATE] = &&common, [OP_SITE] = &&site,
-      [OP_TEXT] = &&text,       [OP_QUERY] = &&query,       [OP_NOTE] = &&note,
-      [OP_LENGTH] = &&length,   [OP_MARK] = &&mark,
-      [OP_STORE] = &&store,     [OP_STORE32] = &&store32,   [OP_INCREASE] = &&increase,
-      [OP_COUNT] = &&count,     [OP_PEAK] = &&peak,         [OP_CREATE] = &&create,
-      [OP_ADOPT] = &&adopt,     [OP_RESERVE] = &&reserve,   [OP_SPAN] = &&span,
-      [OP_TALLY] = &&tally,     [OP_RETAIN] = &&retain,     [OP_RELEASE] = &&release,
+      [OP_END] = &&end,                 [OP_VALUE] = &&value,             [OP_LOAD] = &&load,
+      [OP_LOAD32] = &&load32,           [OP_ADD] = &&add,                 [OP_SUBTRACT] = &&subtract,
+      [OP_MULTIPLY] = &&multiply,       [OP_DIVIDE] = &&divide,           [OP_MODULO] = &&modulo,
+      [OP_AND] = &&both,                [OP_MIX] = &&mixed,               [OP_AT_MOST] = &&at_most,
+      [OP_EQUAL] = &&equal,             [OP_FIND] = &&find,               [OP_FIND_RANGE] = &&find_range,
+      [OP_FOLLOW] = &&follow,           [OP_COMMON_STATE] = &&common,     [OP_SITE] = &&site,
+      [OP_LENGTH] = &&length,           [OP_TEXT] = &&text,               [OP_QUERY] = &&query,
+      [OP_NOTE] = &&note,               [OP_STORE] = &&store,             [OP_STORE32] = &&store32,
+      [OP_INCREASE] = &&increase,       [OP_COUNT] = &&count,             [OP_PEAK] = &&peak,
+      [OP_MARK] = &&mark,               [OP_CREATE] = &&create,           [OP_ADOPT] = &&adopt,
+      [OP_RESERVE] = &&reserve,         [OP_SPAN] = &&span,               [OP_TALLY] = &&tally,
+      [OP_RETAIN] = &&retain,           [OP_RELEASE] = &&release,
   };
   uint64_t *r = call->r, result;
   goto *labels[step->op];
@@ -90,10 +90,10 @@ note: GIVE(note_under(X, Y));
 store: *(loose64 *)PLACE = Y; NEXT;
 store32: *(loose32 *)PLACE = Y; NEXT;
 increase: BUMP(*(uint64_t *)PLACE, Y); NEXT;
-count: BUMP(*counter(Y), 1); NEXT;
+count: BUMP(*counter(Y + step->offset), 1); NEXT;
 peak: raise_to(counter(Y + step->offset), X); NEXT;
 mark:
-  if (unlikely(X & ~PEEK(*counter(Y + step->offset)))) __atomic_or_fetch(counter(Y + step->offset), X, __ATOMIC_ACQ_REL);
+  if (unlikely(Y & ~PEEK(*counter(PLACE)))) __atomic_or_fetch(counter(PLACE), Y, __ATOMIC_ACQ_REL);
   NEXT;
 create: GIVE(record_create(X, Y, call->caller));
 adopt: record_adopt(RECORD, (struct record *)Y); NEXT;

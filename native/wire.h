@@ -73,9 +73,9 @@ enum {
   OP_STORE,  /* y at x + offset */
   OP_STORE32,
   OP_INCREASE, /* the 64 bits at x + offset, by y */
-  OP_COUNT,  /* add one to counter y */
+  OP_COUNT,  /* add one to counter y + offset */
   OP_PEAK,   /* raise counter y + offset to x */
-  OP_MARK,   /* set the bits of x in counter y + offset */
+  OP_MARK,   /* set the bits of y in counter x + offset */
   OP_CREATE, /* the record of new handle x, with state y */
   OP_ADOPT,  /* record x keeps record y alive */
   OP_RESERVE, /* y zeroed words of `extra` for record x */

@@ -56,11 +56,12 @@ def build(output: Path, flags: Sequence[str] = ()) -> None:
         _write_glue(glue, describe(functions, read_constants(compiler)))
         includes = [f"-I{NATIVE}", f"-I{SHIM}", "-isystem", sysconfig.get_path("include")]
         glue_flags = ["-DPy_LIMITED_API=0x030A0000", "-Wno-missing-field-initializers", "-Wno-unused-parameter"]
+        glue_flags.append("-fno-lto")  # objcopy has to find its symbols in the object
 
         def compile_one(source: Path) -> str:
             target = str(Path(folder, source.stem + ".o"))
             own = glue_flags if source == glue else []
-            subprocess.run([*compiler, *COMPILE, *includes, *own, *flags, "-c", str(source), "-o", target], check=True)
+            subprocess.run([*compiler, *COMPILE, *includes, *flags, *own, "-c", str(source), "-o", target], check=True)
             if source == glue:  # a program that is not Python has none of these
                 subprocess.run(["objcopy", "--wildcard", "-W", "Py*", "-W", "_Py*", target], check=True)
             return target

@@ -67,7 +67,7 @@ def _meet_function(call: Call, built: Object) -> tuple[Signature, int]:
     on_success(
         call, lib.OP_PEAK, sum(each.constant for each in shape.parameters), counters, KernelCounter.CONSTANT_ARGS
     )
-    on_success(call, lib.OP_MARK, HAS_REQUIRED_SIZE * bool(shape.required_size), counters, KernelCounter.MARKS)
+    on_success(call, lib.OP_MARK, counters, HAS_REQUIRED_SIZE * bool(shape.required_size), KernelCounter.MARKS)
     return signature, counters
 
 

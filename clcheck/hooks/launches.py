@@ -5,7 +5,7 @@ from clcheck.hooks.effects import before
 from clcheck.model.launch import Launch
 from clcheck.model.numbers import Traced
 from clcheck.model.objects import COUNTERS
-from clcheck.model.world import KernelCounter
+from clcheck.model.world import FIRST_DEVICE, KernelCounter
 
 
 @before(Launch.functions)
@@ -28,8 +28,11 @@ def count_launch(call: Launch) -> None:
         trace.effect(trace.always, lib.OP_COUNT, 0, call.world.nameless_launches)
         return
     counters = call.kernel.field(COUNTERS)
-    trace.effect(trace.always, lib.OP_COUNT, 0, counters)
-    trace.effect(trace.always, lib.OP_MARK, call.world.mark_of(call.device.profile), counters, KernelCounter.MARKS)
+    if (mark := call.world.mark_of(call.device.profile)) == FIRST_DEVICE:  # most runs have one, and save a step
+        trace.effect(trace.always, lib.OP_COUNT, 0, counters, KernelCounter.ON_FIRST_DEVICE)
+    else:
+        trace.effect(trace.always, lib.OP_COUNT, 0, counters, KernelCounter.ON_OTHERS)
+        trace.effect(trace.always, lib.OP_MARK, counters, mark, KernelCounter.MARKS)
     uses = {
         KernelCounter.CONSTANT_BYTES: call.constant_bytes,
         KernelCounter.WORK_GROUP_SIZE: call.group_size,

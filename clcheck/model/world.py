@@ -40,12 +40,12 @@ class Numbering(Generic[T]):
 
 
 class KernelCounter:
-    """The counters of all kernels with one name. Those between the launches and the marks are peaks."""
+    """The counters of all kernels with one name: two of launches, four peaks, and the marks."""
 
-    LAUNCHES, CONSTANT_BYTES, WORK_GROUP_SIZE, LOCAL_BYTES, CONSTANT_ARGS, MARKS, COUNT = range(7)
+    ON_FIRST_DEVICE, ON_OTHERS, CONSTANT_BYTES, WORK_GROUP_SIZE, LOCAL_BYTES, CONSTANT_ARGS, MARKS, COUNT = range(8)
 
 
-HAS_REQUIRED_SIZE = 1  # a mark; the others are for the devices that a kernel was launched on
+HAS_REQUIRED_SIZE, FIRST_DEVICE = 1, 2  # marks; the higher ones are for other devices that a kernel was launched on
 
 
 @dataclass(eq=False)
@@ -95,7 +95,7 @@ class World:
         return bool(self.counters_used + count * KernelCounter.COUNT <= lib.COUNTERS // 2)
 
     def mark_of(self, device: Profile) -> int:
-        return self.device_marks.setdefault(device, 2 << len(self.device_marks) % 63)
+        return self.device_marks.setdefault(device, FIRST_DEVICE << len(self.device_marks) % 63)
 
     def note_unchecked(self, sentence: str) -> None:
         self.unchecked[sentence] = None

@@ -6,7 +6,7 @@ from operator import or_
 from typing import Any
 
 from clcheck.model.profile import Profile
-from clcheck.model.world import HAS_REQUIRED_SIZE, KernelCounter, World
+from clcheck.model.world import FIRST_DEVICE, HAS_REQUIRED_SIZE, KernelCounter, World
 from clcheck.runner.counters import Counters
 
 
@@ -35,8 +35,8 @@ def _merged(stripes: list[list[int]]) -> list[int]:
     """One kernel's counters, from those of each stripe."""
     if len(stripes) == 1:
         return stripes[0]
-    launches, *peaks, marks = zip(*stripes, strict=True)
-    return [sum(launches), *map(max, peaks), reduce(or_, marks)]
+    on_first, on_others, *peaks, marks = zip(*stripes, strict=True)
+    return [sum(on_first), sum(on_others), *map(max, peaks), reduce(or_, marks)]
 
 
 def kernel_records(world: World, counters: Counters) -> Iterator[dict[str, Any]]:
@@ -45,12 +45,12 @@ def kernel_records(world: World, counters: Counters) -> Iterator[dict[str, Any]]
     stripes = counters.stripes(world.counters_used)
     for name, first in sorted(world.kernel_counters.items()):
         use = _merged([each[first : first + KernelCounter.COUNT] for each in stripes])
-        broken = world.broken_rules.get(name)
-        if use[KernelCounter.LAUNCHES] or broken:
-            marks = use[KernelCounter.MARKS]
+        launches = use[KernelCounter.ON_FIRST_DEVICE] + use[KernelCounter.ON_OTHERS]
+        if (broken := world.broken_rules.get(name)) or launches:
+            marks = use[KernelCounter.MARKS] | FIRST_DEVICE * bool(use[KernelCounter.ON_FIRST_DEVICE])
             yield {
                 "kernel": name,
-                "launches": use[KernelCounter.LAUNCHES],
+                "launches": launches,
                 "peak": {
                     "constant_bytes": use[KernelCounter.CONSTANT_BYTES],
                     "work_group_size": use[KernelCounter.WORK_GROUP_SIZE],
