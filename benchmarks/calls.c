@@ -14,7 +14,7 @@ static __typeof__(clEnqueueNDRangeKernel) *enqueue;
 #define enqueue clEnqueueNDRangeKernel
 #endif
 
-enum { POOL = 500, KERNELS = 2000 };
+enum { POOL = 500 };
 static const char *body = "(global int *out, constant int *table, int n) { if (n < 0) *out = *table; }";
 static cl_mem pool[POOL];
 static cl_program program;
@@ -118,14 +118,6 @@ static void launch_sizes(void) {
   }
 }
 
-/* As many different kernels as steps. */
-static void many_kernels(void) {
-  char *source = malloc(200 * steps), *end = source, name[20];
-  EACH_STEP end += sprintf(end, "kernel void k%d%s\n", i, body);
-  program = program_from(source, "");
-  EACH_STEP sprintf(name, "k%d", i), start(queue, bound_kernel(name), 4, 4, NULL);
-}
-
 static void live_buffers(void) { EACH_STEP bind(kernel, 0, buffer_of(4)); }
 
 static const struct {
@@ -136,7 +128,7 @@ static const struct {
     {"launch-same", launch_same},   {"launch-varied", launch_varied}, {"launch-event", launch_event},
     {"write-varied", write_varied}, {"buffer-churn", buffer_churn},   {"kernel-churn", kernel_churn},
     {"launch-deep", launch_deep},   {"launch-sizes", launch_sizes},   {"launch-eight-threads", launch_eight_threads},
-    {"many-kernels", many_kernels}, {"live-buffers", live_buffers},
+    {"live-buffers", live_buffers},
 };
 
 static double nanoseconds(void) {

@@ -86,7 +86,6 @@ def strain(bench: Bench) -> None:
     cases = [
         ("1,000,000 launches with one violation", bench.pattern("launch-deep", 1_000_000), faulty),
         ("100,000 launches of different ranges", bench.pattern("launch-sizes", 100_000), CHECKED),
-        ("2,000 different kernels", bench.pattern("many-kernels", 2000), CHECKED),
         (
             "1,000,000 buffers in turn, one core",
             ["taskset", "-c", "0", *bench.pattern("buffer-churn", 10**6)],
@@ -98,6 +97,22 @@ def strain(bench: Bench) -> None:
     print_head("Whole process", "bare, s", "added, s", CHECKED.name)
     for label, command, checker in cases:
         _wall_row(label, *in_turn(command, [checker], bench.repeats, **ONE_THREAD).values())
+
+
+def kernels(bench: Bench) -> None:
+    program = str(compile_program("kernels", bench.folder))
+    logging = Checker("clcheck", [*CLCHECK, "run", f"--log={bench.folder}/kernels.jsonl", "--"])
+    cases = {
+        "2,000 in one program, with 10 parameter lists": ("named", 2000, 10),
+        "the same, from `clCreateKernelsInProgram`": ("listed", 2000, 10),
+        "2,000 in one program, each with a random list": ("named", 2000, 2000),
+        "100 with random lists, each in a program from source": ("sources", 100, 100),
+        "500 with 10 lists, each in a program from a binary": ("binaries", 500, 10),
+    }
+    print_head("Different kernels", "bare, s", "added, s", CHECKED.name)
+    for label, case in cases.items():
+        command = [program, *map(str, case), str(bench.seed), str(bench.folder)]
+        _wall_row(label, *in_turn(command, [logging], bench.repeats, **ONE_THREAD).values())
 
 
 def memory(bench: Bench) -> None:
@@ -149,4 +164,4 @@ def commands(bench: Bench) -> None:
     )
 
 
-SECTIONS = {each.__name__: each for each in (calls, programs, strain, memory, commands)}
+SECTIONS = {each.__name__: each for each in (calls, programs, strain, kernels, memory, commands)}

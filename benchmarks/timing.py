@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-TIMEOUT = 120
+TIMEOUT = 300
 SLOW = 8  # seconds; a run that takes longer is measured only once
 
 

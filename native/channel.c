@@ -71,10 +71,12 @@ static const struct clearance *converse(int channel, struct call *call, struct r
   for (ssize_t size; (size = receive(channel, request)) >= 0;) {
     if (request->verb == VERB_COUNTERS) continue;
     if (request->verb == VERB_VERDICT) return accept_verdict(call, request, size);
-    bool sent = request->verb == VERB_READ
-                    ? send_memory(channel, request->a, request->b)
-                    : send_parts(channel, reply, sizeof *reply, reply + 1, run_errand(call, request, size, reply));
-    if (!sent) break;
+    if (request->verb == VERB_READ) {
+      if (!send_memory(channel, request->a, request->b)) break;
+      continue;
+    }
+    struct iovec data = run_errand(call, request, size, reply);
+    if (!send_parts(channel, reply, sizeof *reply, data.iov_base, data.iov_len)) break;
   }
   return NULL;
 }
@@ -109,7 +111,8 @@ const struct clearance *ask(struct call *call, unsigned function, unsigned phase
   const struct clearance *verdict = NULL;
   char *buffers = malloc(2 * MESSAGE_SIZE);
   int channel = connection_open();
-  if (buffers && channel >= 0 && send_parts(channel, &question, sizeof question, NULL, 0))
+  if (buffers && channel >= 0 &&
+      send_parts(channel, &question, sizeof question, (void *)call->r[REG_SUBJECT], sizeof(struct record)))
     verdict = converse(channel, call, (struct request *)buffers, (uint64_t *)(buffers + MESSAGE_SIZE));
   if (channel >= 0) syscall(SYS_close, channel);
   free(buffers);

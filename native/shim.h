@@ -9,6 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "wire.h"
@@ -99,7 +100,7 @@ uint64_t digest_of(uint64_t status, const void *data, size_t size);
 uint64_t query_answer(struct call *call, const struct query *query, struct answer *answer);
 
 /* channel.c, errands.c */
-size_t run_errand(struct call *call, const struct request *request, size_t size, uint64_t *reply);
+struct iovec run_errand(struct call *call, const struct request *request, size_t size, uint64_t *reply);
 const struct clearance *ask(struct call *call, unsigned function, unsigned phase, uint64_t key, uint64_t detail);
 void *keep(struct call *call, size_t size);
 void release_kept(struct call *call);

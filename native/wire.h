@@ -131,6 +131,7 @@ enum { STRIPES = 8, COUNTERS = 1048576, COUNTER_THREADS = 0, COUNTER_LOST = 1, C
 enum { PHASE_BEFORE, PHASE_OUTCOME, PHASE_EXPLAINED, PHASE_FLAT };
 enum { MESSAGE_SIZE = 102400, SCOPE_SIZE = 1024, INLINE_ANSWER = 96 };
 
+/* The subject's record follows it. */
 struct question {
   uint64_t process; /* changes with fork and exec */
   uint64_t call;    /* tells the calls in progress apart */
@@ -148,8 +149,8 @@ enum {
   VERB_COUNTERS, /* map the descriptor that comes with this; no reply */
   VERB_READ,     /* b bytes at a; the word is 0 if they cannot be read */
   VERB_WRITE,    /* the data to a */
-  VERB_KEEP,     /* the address of a bytes that last until the call returns */
-  VERB_EVALUATE, /* run the steps in the data; what they leave in REG_DISCARD */
+  VERB_KEEP,     /* the address of a bytes that start with the data, and last until the call returns */
+  VERB_EVALUATE, /* run the steps in the data; what they leave in REG_DISCARD, then the a bytes at that address */
   VERB_QUERY,    /* an answer for each query in the data */
   VERB_STACK,    /* the frames of this thread, or the one at address a */
   VERB_VERDICT   /* a bytes of clearance for this call, then any for the calls to come; no reply */

@@ -39,6 +39,8 @@ def remember_binaries(call: Call) -> None:
 def program_from_binaries(call: Call) -> Program:
     """After clCreateProgramWithBinary."""
     count, makers = int(call["num_devices"]), _makers(call.world)
+    if not makers:
+        return Program()
     known_sizes = {size for size, _ in makers}
     sizes = list(map(int, call.trace.array(call["lengths"], count)))
     found = {

@@ -73,7 +73,7 @@ def _describe_device(call: Call, handle: int, parent: Device | None) -> Device:
         bool(as_number(info["DEVICE_ENDIAN_LITTLE"])),
     )
     svm = as_number(info["DEVICE_SVM_CAPABILITIES"]) or 0
-    return Device(profile, handle, parent, compiler, bool(svm), bool(svm & cl.DEVICE_SVM_FINE_GRAIN_SYSTEM))
+    return Device(profile, handle, parent, compiler, bool(svm & cl.DEVICE_SVM_FINE_GRAIN_SYSTEM))
 
 
 def _track_platform(call: Call, handle: int) -> None:

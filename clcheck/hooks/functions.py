@@ -6,7 +6,6 @@ from functools import lru_cache
 from clcheck.hooks.effects import as_number, as_numbers, as_text
 from clcheck.model.call import Call
 from clcheck.model.kernels import Build, Device, Parameter, Program, Shape, Signature
-from clcheck.model.numbers import shown
 from clcheck.model.opencl import HANDLE_SIZE, cl
 from clcheck.model.trace import Query
 from clcheck.signatures import KernelSource, SourceParameter, builtin_size
@@ -161,11 +160,10 @@ def describe_function(call: Call, kernel: int, program: Program) -> tuple[str, S
     description, so the name may serve only to look into the source, and to note a gap.
     """
     ask, devices = call.trace.ask, call.context.devices if call.context else ()
-    name = as_text(call.ask_driver("clGetKernelInfo", shown(kernel), cl.KERNEL_FUNCTION_NAME))
-    first = [Query("clGetKernelInfo", (kernel, cl.KERNEL_NUM_ARGS))]
+    first = [Query("clGetKernelInfo", (kernel, each)) for each in (cl.KERNEL_FUNCTION_NAME, cl.KERNEL_NUM_ARGS)]
     first += [Query("clGetKernelWorkGroupInfo", (kernel, each.handle, n)) for each in devices for n in BUILD_QUERIES]
-    basics = iter(ask(first))
-    count = as_number(next(basics)) or 0
+    basics = iter(ask(first, unchecked=1))
+    name, count = as_text(next(basics)), as_number(next(basics)) or 0
     builds, required = _builds(devices, basics)
     answers: list[bytes | None] = [None] * (len(ARGUMENT_QUERIES) * count)
     if all((each.device.profile.version or (1, 2)) >= (1, 2) for each in builds):

@@ -53,6 +53,7 @@ def find_note(call: Call) -> None:
 def _meet_function(call: Call, built: Object) -> tuple[Signature, int]:
     """The signature and the counters of a function's first kernel."""
     world, program, note = call.world, built.program, call.register(lib.REG_NOTE)
+    call.trace.reusable &= bool(call.detail)  # with no guess, nothing ties another kernel to this one
     name, signature, from_source = describe_function(call, result(call), program)
     counters = world.counters_of_kernel(name)
     if lookalikes.was_guessed(call, program, name, from_source) and shown(lookalikes.noted_counters(call)) == counters:

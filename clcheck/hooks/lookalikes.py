@@ -39,7 +39,7 @@ def _guess(world: World, program: Program, name: str, from_source: bool) -> int:
 
 def was_guessed(call: Call, program: Program, name: str, from_source: bool) -> bool:
     """Whether all that the kernel's description takes from the source holds for every kernel with its note."""
-    return bool(call.detail) and (not from_source or call.detail == _guess(call.world, program, name, True))
+    return bool(call.detail) and (not from_source or call.detail == _guess(call.world, program, name, from_source))
 
 
 def guess_others(call: Call, built: Object, from_source: bool) -> None:

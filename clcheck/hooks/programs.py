@@ -28,20 +28,22 @@ def _forget_dead_programs(call: Call) -> None:
     """Looks at two for each that is added, so memory follows the programs that are alive."""
     programs = call.process.programs
     for _ in range(min(2, len(programs) - 16)):  # the latest may not have their records yet
-        handle, number = programs.popleft()
+        number = programs.pop(handle := next(iter(programs)))
         found = call.find(handle)
-        if found.kind == "program" and found.exists and found.field(NUMBER) == number:
-            programs.append((handle, number))
-        else:
+        is_alive = found.kind == "program" and found.exists and found.field(NUMBER) == number
+        if not is_alive or programs.setdefault(handle, number) != number:  # an errand lets other questions in
             del call.world.programs[number]
 
 
 def _number(call: Call, handle: int, program: Program) -> int:
     call.trace.reusable = False
-    _forget_dead_programs(call)
-    number = call.world.program_count = call.world.program_count + 1
-    call.world.programs[number] = program
-    call.process.programs.append((int(handle), number))
+    world, programs = call.world, call.process.programs
+    if replaced := programs.pop(int(handle), None):  # by a rebuild, or because the driver has reused the address
+        del world.programs[replaced]
+    else:
+        _forget_dead_programs(call)
+    number = programs[int(handle)] = world.program_count = world.program_count + 1
+    world.programs[number] = program
     return number
 
 
@@ -108,6 +110,11 @@ def track_binaries(call: Call) -> None:
         remember_binaries(call)
 
 
+def _has_passing_headers(program: Program) -> bool:
+    """A generated header may be gone, or changed, by the time that a kernel is made."""
+    return program.may_define_constants and bool(re.search(r"#\s*include", program.source or ""))
+
+
 def _use_the_wait(program: Program) -> None:
     if not program.source or not (program.needs_locals or MAY_NEED_READING.search(program.source)):
         return
@@ -120,11 +127,15 @@ def _use_the_wait(program: Program) -> None:
 
 @before(BuildProgram.functions)
 def add_argument_information(call: BuildProgram) -> None:
-    follow_up(call)
     is_link = "input_programs" in call
+    call.process.builds.pop(call.trace.thread.identity, None)  # of an earlier build, which has succeeded
+    if is_link or call.is_faulty or call.answer:  # a refusal that a rule has foreseen has to be asked for
+        follow_up(call)
     if call.is_blocked or (not is_link and call.objects["program"].kind != "program"):
         return
     program, trace = call.program, call.trace
+    if _has_passing_headers(program):
+        follow_up(call)
     # A refused link is tried again without the option, which would call a callback twice.
     program.has_added_option = (
         ARG_INFO not in call.options.split()
@@ -169,8 +180,8 @@ def finish_build(call: BuildProgram) -> None:
             program.built = False
         elif call.status:  # refused outright, so the earlier build stands
             vars(program).update(vars(old))
-        elif program.may_define_constants and re.search(r"#\s*include", program.source or ""):
-            program.read()  # a generated header may be gone, or changed, by the time that a kernel is made
+        elif _has_passing_headers(program):
+            program.read()
 
 
 def adopt_linked_program(call: Call) -> bool:

@@ -18,7 +18,6 @@ class Device(NamedTuple):
     handle: int
     parent: "Device | None"
     compiler: Compiler
-    has_svm: bool
     takes_any_pointer: bool  # fine-grained system SVM
 
     @property

@@ -37,6 +37,7 @@ class Thread(Protocol):
     """The program's thread, while it waits for a verdict."""
 
     identity: int  # of the call: the same before it and after, and no other call in progress has it
+    records: dict[int, bytes]  # by address: the subject's, and those that `evaluate` has found
 
     def read(self, address: int, size: int) -> bytes:
         """Raises UnreadableError."""
@@ -91,7 +92,13 @@ class Trace:
 
     def field(self, address: int, offset: int, size: int = 8) -> int:
         """A word of the shim's own memory, which is always there."""
-        value = int.from_bytes(self._bytes(shown(address) + offset, size), "little")
+        record = self.thread.records.get(shown(address), b"")
+        data = (
+            record[offset : offset + size]
+            if offset + size <= len(record)
+            else self._bytes(shown(address) + offset, size)
+        )
+        value = int.from_bytes(data, "little")
         number: int = self.step(lib.OP_LOAD if size == 8 else lib.OP_LOAD32, address, 0, offset, value)
         return number
 
@@ -114,10 +121,10 @@ class Trace:
     def array(self, address: int, count: int) -> tuple[int, ...]:
         return tuple(self.load(address, 8 * index) for index in range(count))
 
-    def ask(self, queries: Sequence[Query]) -> list[bytes | None]:
-        """The driver's answers. A later call is cleared if it gets the same ones for its own handles."""
+    def ask(self, queries: Sequence[Query], unchecked: int = 0) -> list[bytes | None]:
+        """The driver's answers. A later call is cleared if it gets the same, but for the first `unchecked` ones."""
         answers = self.thread.query(queries)
-        for query, answer in zip(queries, answers, strict=True):
+        for query, answer in zip(queries[unchecked:], answers[unchecked:], strict=True) if self.reusable else ():
             self.step(lib.OP_QUERY, *query.operands, answer.digest).pin()
         return [each.data for each in answers]
 

@@ -52,7 +52,7 @@ HAS_REQUIRED_SIZE, FIRST_DEVICE = 1, 2  # marks; the higher ones are for other d
 class Process:
     pid: int
     contexts: deque[Context] = field(default_factory=deque)
-    programs: deque[tuple[int, int]] = field(default_factory=deque)  # the handle of each, and its number
+    programs: dict[int, int] = field(default_factory=dict)  # the number of each by its handle, oldest first
     links: dict[int, tuple[Program, Tag]] = field(default_factory=dict)  # in progress, by call
     builds: dict[int, Program] = field(default_factory=dict)  # what each build in progress replaces
     untracked_kinds: set[str] = field(default_factory=set)  # that an unknown extension may create

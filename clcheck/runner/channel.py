@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import resource
 import socket
 import struct
 import threading
@@ -11,6 +12,7 @@ from collections.abc import Callable
 from clcheck._shim import lib
 
 CREDENTIALS = struct.Struct("iII")
+SPARE_DESCRIPTORS = 64  # that open questions leave for imports, headers and binutils
 LULL = 0.003  # seconds without a question, after which the program is taken to be busy
 
 
@@ -29,6 +31,8 @@ class Channel:
         self.turn = threading.Lock()
         self._counting = threading.Lock()
         self._idle = self._busy = self._taken = 0
+        descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        self._most_busy = max(descriptors // 4, descriptors - SPARE_DESCRIPTORS)
 
     def _count(self, idle: int, busy: int = 0) -> tuple[int, int]:
         with self._counting:
@@ -63,8 +67,8 @@ class Channel:
             except OSError as error:
                 self._retire(str(error.strerror))
                 return
-            idle, _ = self._count(idle=-1, busy=1)
-            if not idle:  # this question may have to wait for another
+            idle, busy = self._count(idle=-1, busy=1)
+            if not idle and busy < self._most_busy:  # this question may have to wait for another
                 self.start()
             with connection:
                 self._take(connection)

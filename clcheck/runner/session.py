@@ -12,7 +12,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from clcheck._shim import ffi, lib
+from clcheck._shim import lib
 from clcheck.errors import ClcheckError, UsageError
 from clcheck.hooks import hooks_for
 from clcheck.model.call import Call
@@ -31,7 +31,7 @@ from clcheck.runner.output import Output, import_structlog
 from clcheck.runner.processes import descendants
 from clcheck.runner.program import Program
 from clcheck.runner.suppressions import Suppressions
-from clcheck.runner.thread import GoneError, WaitingThread
+from clcheck.runner.thread import QUESTION_SIZE, RECORD_SIZE, GoneError, WaitingThread
 from clcheck.settings import Settings
 from clcheck.targets import unknown_limits
 
@@ -75,7 +75,7 @@ class Session:
         if (pid, token) not in self.processes:
             for key in list(self.processes)[:-PROCESSES_KEPT]:
                 if not os.path.exists(f"/proc/{key[0]}"):
-                    for _, number in self.processes.pop(key).programs:
+                    for number in self.processes.pop(key).programs.values():
                         del self.world.programs[number]
             self.processes[pid, token] = Process(pid)
             self.process_count += 1
@@ -86,10 +86,10 @@ class Session:
             for piece in self.findings.scopes.answer(os.fsdecode(message.removeprefix(FINDINGS_REQUEST))):
                 connection.send(json.dumps(piece).encode())
             return
-        if len(message) != ffi.sizeof("struct question"):
+        if len(message) != QUESTION_SIZE + RECORD_SIZE:
             self.output.fail("version", f"process {pid} has the shim of another version of clcheck")
             return
-        thread = WaitingThread(connection, pid, ffi.from_buffer("struct question *", message), self.channel.turn)
+        thread = WaitingThread(connection, pid, message, self.channel.turn)
         try:
             if thread.question.needs_counters:
                 thread.share_counters(self.counters.descriptor)

@@ -6,7 +6,7 @@ import socket
 import struct
 import threading
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from clcheck._shim import ffi, lib
 from clcheck.model.numbers import shown
@@ -22,6 +22,8 @@ assert [each.size for each in (REQUEST, QUERY, ANSWER, OBITUARY)] == [
     ffi.sizeof(f"struct {name}") for name in ("request", "query", "answer", "obituary")
 ]
 
+QUESTION_SIZE, RECORD_SIZE = ffi.sizeof("struct question"), ffi.sizeof("struct record")
+GIVE_RECORDS = (lib.OP_FIND, lib.OP_FIND_RANGE, lib.OP_FOLLOW)
 LARGEST_PART = lib.MESSAGE_SIZE - REQUEST.size
 QUERIES_AT_ONCE = LARGEST_PART // ANSWER.size
 NOTES_AT_ONCE = LARGEST_PART // (3 * len(END)) - 1
@@ -46,8 +48,10 @@ class WaitingThread:
     So does any errand that stalls: its process may be stopped, or in a signal handler that has a question of its own.
     """
 
-    def __init__(self, connection: socket.socket, pid: int, question: Any, turn: threading.Lock) -> None:
+    def __init__(self, connection: socket.socket, pid: int, message: bytes, turn: threading.Lock) -> None:
+        question = ffi.from_buffer("struct question *", message)
         self.connection, self.pid, self.question, self.turn = connection, pid, question, turn
+        self.records = {question.registers[lib.REG_SUBJECT]: message[QUESTION_SIZE:]}
         self.identity: int = question.call
         self.scope = os.fsdecode(ffi.string(question.scope))
         self._stack: list[RawFrame] | None = None
@@ -105,14 +109,18 @@ class WaitingThread:
             self._errand(lib.VERB_WRITE, address + start, data=data[start : start + LARGEST_PART])
 
     def keep(self, data: bytes) -> int:
-        address = self._errand(lib.VERB_KEEP, len(data))[0]
+        address = self._errand(lib.VERB_KEEP, len(data), data=data[:LARGEST_PART])[0]
         if address:
-            self.write(address, data)
+            self.write(address + LARGEST_PART, data[LARGEST_PART:])
         return address
 
     def evaluate(self, op: int, x: int, y: int) -> int:
         steps = step(lib.OP_VALUE, FIRST_FREE, constant=x) + step(op, DISCARD, FIRST_FREE, constant=y) + END
-        return self._errand(lib.VERB_EVALUATE, data=steps, may_block=op == lib.OP_SITE)[0]  # for Python's GIL
+        size, may_block = RECORD_SIZE * (op in GIVE_RECORDS), op == lib.OP_SITE  # for Python's GIL
+        value, record = self._errand(lib.VERB_EVALUATE, size, data=steps, room=size, may_block=may_block)
+        if record:
+            self.records.setdefault(value, record)
+        return value
 
     def query(self, queries: Sequence[Query]) -> list[Answer]:
         answers = []

@@ -103,6 +103,7 @@ def test_a_checker_short_of_descriptors_takes_questions_in_turn(tmp_path, life):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_NOFILE, (24, 24))"
     run = check(tmp_path, [life, "threads"], plugin_that(tmp_path, limit))
     assert (run.status, sum(run.summary["counts"].values())) == (1, 64 * 50)
+    assert all(each["stack"][0]["line"] for each in run.findings)
 
 
 def test_a_process_in_another_network_namespace_is_named(tmp_path, life):
