@@ -1,6 +1,8 @@
 /* calls PATTERN STEPS ROUNDS SEED: prints the median nanoseconds that a step of the pattern takes.
- * Built with -DOPENED, it reaches the hot calls through dlopen and dlsym. */
+ * Built with -DOPENED, it reaches the hot calls through dlopen and dlsym. With -DPAIRED too, every other round calls the
+ * driver's own functions, which no checker sees, and the median ratio of neighbouring rounds is printed last. */
 #include "example.h"
+#include <CL/cl_icd.h>
 #include <dlfcn.h>
 #include <pthread.h>
 #include <time.h>
@@ -9,6 +11,16 @@
 #ifdef OPENED
 static __typeof__(clSetKernelArg) *set_argument;
 static __typeof__(clEnqueueNDRangeKernel) *enqueue;
+
+static void go_through_loader(void) {
+  void *loader = dlopen("libOpenCL.so.1", RTLD_NOW);
+  set_argument = dlsym(loader, "clSetKernelArg"), enqueue = dlsym(loader, "clEnqueueNDRangeKernel");
+}
+
+static inline void go_to_driver(void) {
+  const cl_icd_dispatch *driver = *(cl_icd_dispatch **)queue;
+  set_argument = driver->clSetKernelArg, enqueue = driver->clEnqueueNDRangeKernel;
+}
 #else
 #define set_argument clSetKernelArg
 #define enqueue clEnqueueNDRangeKernel
@@ -141,6 +153,19 @@ static int ascending(const void *a, const void *b) {
   return (*(double *)a > *(double *)b) - (*(double *)a < *(double *)b);
 }
 
+static double median(double *values, int count) {
+  qsort(values, count, sizeof *values, ascending);
+  return values[count / 2];
+}
+
+static double time_step(void (*run)(void)) {
+  double before = nanoseconds();
+  run();
+  double taken = (nanoseconds() - before) / steps;
+  must(clFinish(queue));
+  return taken;
+}
+
 static long peak_kilobytes(pid_t process) {
   char line[200];
   long peak = 0;
@@ -155,8 +180,7 @@ int main(int argc, char **argv) {
   while (strcmp(patterns[chosen].name, argv[1])) need(++chosen < sizeof patterns / sizeof *patterns, "that pattern");
   steps = atoi(argv[2]), state = atoi(argv[4]);
 #ifdef OPENED
-  void *loader = dlopen("libOpenCL.so.1", RTLD_NOW);
-  set_argument = dlsym(loader, "clSetKernelArg"), enqueue = dlsym(loader, "clEnqueueNDRangeKernel");
+  go_through_loader();
 #endif
   open_device();
   char source[200];
@@ -165,14 +189,17 @@ int main(int argc, char **argv) {
   for (int i = 0; i < POOL; i++) pool[i] = buffer_of(1000 + pick(9000));
   kernel = bound_kernel("k");
   int rounds = atoi(argv[3]);
-  double taken[rounds];
+  double taken[rounds], ratios[rounds];
   for (int round = 0; round < rounds; round++) {
-    double before = nanoseconds();
-    patterns[chosen].run();
-    taken[round] = (nanoseconds() - before) / steps;
-    must(clFinish(queue));
+    taken[round] = time_step(patterns[chosen].run), ratios[round] = 1;
+#ifdef PAIRED
+    go_to_driver();
+    double direct = time_step(patterns[chosen].run);
+    ratios[round] = taken[round] / direct, taken[round] = direct;
+    go_through_loader();
+#endif
   }
-  qsort(taken, rounds, sizeof *taken, ascending);
   /* Under clcheck, the parent is the checker. */
-  printf("%.2f %ld %ld\n", taken[rounds / 2], peak_kilobytes(getpid()), peak_kilobytes(getppid()));
+  printf("%.2f %ld %ld %.4f\n", median(taken, rounds), peak_kilobytes(getpid()), peak_kilobytes(getppid()),
+         median(ratios, rounds));
 }

@@ -59,6 +59,17 @@ def calls(bench: Bench) -> None:
         print_row(name + ", by `dlsym`" * opened, f"{statistics.median(bare):.1f}", *ratios)
 
 
+def launches(bench: Bench) -> None:
+    """For a GPU, whose launches vary more from process to process than clcheck adds to them."""
+    program = str(compile_program("calls", bench.folder, "-DOPENED", "-DPAIRED"))
+    print_head("Launch, against the driver's own", "driver, ns", "loader", CHECKED.name, "clcheck, worst run")
+    for name in ("launch-same", "launch-varied"):
+        command = [program, name, "500", "201", str(bench.seed)]
+        bare, checked = in_turn(command, [CHECKED], bench.repeats, **ONE_THREAD).values()
+        ratios = [statistics.median(_printed(each, 3)) for each in (bare, checked)] + [max(_printed(checked, 3))]
+        print_row(name, f"{statistics.median(_printed(bare, 0)):.0f}", *(f"{each:.3f}" for each in ratios))
+
+
 def _wall_row(label: str, bare: Sequence[Sample], checked: Sequence[Sample], *others: Sequence[Sample]) -> None:
     if not bare or not checked:
         print_row(label, "fails")
@@ -164,4 +175,4 @@ def commands(bench: Bench) -> None:
     )
 
 
-SECTIONS = {each.__name__: each for each in (calls, programs, strain, kernels, memory, commands)}
+SECTIONS = {each.__name__: each for each in (calls, launches, programs, strain, kernels, memory, commands)}

@@ -16,6 +16,11 @@ SPARE_DESCRIPTORS = 64  # that open questions leave for imports, headers and bin
 LULL = 0.003  # seconds without a question, after which the program is taken to be busy
 
 
+def _most_open() -> int:
+    descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return max(descriptors // 4, descriptors - SPARE_DESCRIPTORS)
+
+
 class Channel:
     """`answer` gets each message with its sender's process id; `refuse` gets that of another user's process."""
 
@@ -31,8 +36,6 @@ class Channel:
         self.turn = threading.Lock()
         self._counting = threading.Lock()
         self._idle = self._busy = self._taken = 0
-        descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-        self._most_busy = max(descriptors // 4, descriptors - SPARE_DESCRIPTORS)
 
     def _count(self, idle: int, busy: int = 0) -> tuple[int, int]:
         with self._counting:
@@ -68,7 +71,7 @@ class Channel:
                 self._retire(str(error.strerror))
                 return
             idle, busy = self._count(idle=-1, busy=1)
-            if not idle and busy < self._most_busy:  # this question may have to wait for another
+            if not idle and busy < _most_open():  # this question may have to wait for another
                 self.start()
             with connection:
                 self._take(connection)
