@@ -54,7 +54,7 @@ static cl_program cached_program_of(int kernel, const char *folder) {
     clReleaseProgram(made);
   }
   fclose(file);
-  cl_program program = clCreateProgramWithBinary(context, 1, &device, &size, (const void *)binaries, NULL, NULL);
+  cl_program program = clCreateProgramWithBinary(context, 1, &device, &size, (void *)binaries, NULL, NULL);
   need(!clBuildProgram(program, 0, NULL, "", NULL, NULL), "a built binary");
   return program;
 }
