@@ -18,7 +18,7 @@ struct iovec run_errand(struct call *call, const struct request *request, size_t
     case VERB_EVALUATE:
       run_steps(data, call);
       *reply = call->r[REG_DISCARD];
-      if (request->a) result = (struct iovec){(void *)*reply, request->a};
+      if (request->a && *reply) result = (struct iovec){(void *)*reply, request->a};
       break;
     case VERB_QUERY:
       for (size_t i = 0; i < size / sizeof(struct query); i++, result.iov_len += sizeof(struct answer))

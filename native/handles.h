@@ -34,6 +34,11 @@ INLINE struct record *record_follow(uint64_t ref) {
   return PEEK(record->ref) == ref ? record : first_records;
 }
 
+INLINE struct record *record_if_held(uint64_t ref) {
+  struct record *record = record_at((uint32_t)ref);
+  return likely(PEEK(record->ref) == ref && PEEK(record->holds)) ? record : NULL;
+}
+
 struct record *record_create(uint64_t handle, uint64_t state, void *caller);
 void record_adopt(struct record *child, struct record *parent);
 uint64_t *record_reserve(struct record *record, uint64_t words);

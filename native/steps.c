@@ -27,6 +27,7 @@ static __attribute__((noinline)) uint64_t digest_of_answer(struct call *call, ui
 #define X (r[step->a])
 #define Y (r[step->b] + step->constant)
 #define PLACE (X + step->offset)
+#define NAMED(byte) (r[((const uint8_t *)&step->offset)[byte]])
 #define RECORD ((struct record *)X)
 #define NEXT goto *labels[(++step)->op]
 #define GIVE(expression)                                                 \
@@ -36,24 +37,26 @@ static __attribute__((noinline)) uint64_t digest_of_answer(struct call *call, ui
 RACY bool run_steps(const struct step *step, struct call *call) {
   /* A jump from each step lets the processor predict a whole clearance. */
   static const void *const labels[] = {
-      [OP_END] = &&end,                 [OP_VALUE] = &&value,             [OP_LOAD] = &&load,
-      [OP_LOAD32] = &&load32,           [OP_ADD] = &&add,                 [OP_SUBTRACT] = &&subtract,
-      [OP_MULTIPLY] = &&multiply,       [OP_DIVIDE] = &&divide,           [OP_MODULO] = &&modulo,
-      [OP_AND] = &&both,                [OP_MIX] = &&mixed,               [OP_AT_MOST] = &&at_most,
-      [OP_EQUAL] = &&equal,             [OP_FIND] = &&find,               [OP_FIND_RANGE] = &&find_range,
-      [OP_FOLLOW] = &&follow,           [OP_COMMON_STATE] = &&common,     [OP_SITE] = &&site,
-      [OP_LENGTH] = &&length,           [OP_TEXT] = &&text,               [OP_QUERY] = &&query,
-      [OP_NOTE] = &&note,               [OP_STORE] = &&store,             [OP_STORE32] = &&store32,
-      [OP_INCREASE] = &&increase,       [OP_COUNT] = &&count,             [OP_PEAK] = &&peak,
-      [OP_MARK] = &&mark,               [OP_CREATE] = &&create,           [OP_ADOPT] = &&adopt,
-      [OP_RESERVE] = &&reserve,         [OP_SPAN] = &&span,               [OP_TALLY] = &&tally,
-      [OP_RETAIN] = &&retain,           [OP_RELEASE] = &&release,
+      [OP_END] = &&end,                 [OP_VALUE] = &&value,             [OP_EITHER] = &&either,
+      [OP_LOAD] = &&load,               [OP_LOAD32] = &&load32,           [OP_ADD] = &&add,
+      [OP_SUBTRACT] = &&subtract,       [OP_MULTIPLY] = &&multiply,       [OP_DIVIDE] = &&divide,
+      [OP_MODULO] = &&modulo,           [OP_AND] = &&both,                [OP_MIX] = &&mixed,
+      [OP_AT_MOST] = &&at_most,         [OP_EQUAL] = &&equal,             [OP_FIND] = &&find,
+      [OP_FIND_RANGE] = &&find_range,   [OP_FOLLOW] = &&follow,           [OP_HELD] = &&held,
+      [OP_COMMON_STATE] = &&common,     [OP_SITE] = &&site,               [OP_LENGTH] = &&length,
+      [OP_TEXT] = &&text,               [OP_QUERY] = &&query,             [OP_NOTE] = &&note,
+      [OP_STORE] = &&store,             [OP_STORE32] = &&store32,         [OP_INCREASE] = &&increase,
+      [OP_COUNT] = &&count,             [OP_PEAK] = &&peak,               [OP_MARK] = &&mark,
+      [OP_CREATE] = &&create,           [OP_ADOPT] = &&adopt,             [OP_RESERVE] = &&reserve,
+      [OP_SPAN] = &&span,               [OP_TALLY] = &&tally,             [OP_RETAIN] = &&retain,
+      [OP_RELEASE] = &&release,
   };
   uint64_t *r = call->r, result;
   goto *labels[step->op];
 
 end: return true;
 value: GIVE(Y);
+either: GIVE(Y | NAMED(0) | NAMED(1) | NAMED(2) | NAMED(3));
 load: GIVE(*(loose64 *)PLACE);
 load32: GIVE(*(loose32 *)PLACE);
 add:
@@ -78,6 +81,7 @@ equal: GIVE(X == Y);
 find: GIVE(record_find(X));
 find_range: GIVE(range_find(X));
 follow: GIVE(record_follow(X));
+held: GIVE(record_if_held(*(loose64 *)(X + Y)));
 common: GIVE(common_state((const loose64 *)X, Y));
 site:
   if (!call->site) call->site = stack_site(call);

@@ -23,9 +23,9 @@ struct record {
   uint64_t state; /* the checker's tag times two, plus one while the program holds a reference */
   uint64_t ref;   /* names this object and no later one: generation << 32 | index */
   uint64_t *extra;
-  uint64_t fields[7];
   uint32_t references; /* the program's own */
   uint32_t holds;      /* living children, plus one while there are references */
+  uint64_t fields[7];  /* the first three end the cache line that serves a launch */
   uint32_t tally;      /* the counter that includes this object while it has references */
   uint16_t fork_depth;
   uint8_t aged;
@@ -49,6 +49,7 @@ enum { REF_UNKNOWN = 0, REF_NO_OBJECT = 1 };
 enum {
   OP_END,
   OP_VALUE,  /* y */
+  OP_EITHER, /* the bits that are set in y, or in any of the four registers that the bytes of offset name */
   OP_LOAD,   /* the 64 bits at x + offset */
   OP_LOAD32,
   OP_ADD,    /* these three fail on overflow */
@@ -63,6 +64,7 @@ enum {
   OP_FIND,   /* the record of handle x */
   OP_FIND_RANGE, /* the record of the range that holds address x */
   OP_FOLLOW, /* the record that ref x names */
+  OP_HELD,   /* the record that the ref at x + y names, if it has holds, or else 0 */
   OP_COMMON_STATE, /* the state that all y handles at x share, or 0 */
   OP_SITE,   /* a hash of the calling frames */
   OP_LENGTH, /* of the string at x */
@@ -150,7 +152,7 @@ enum {
   VERB_READ,     /* b bytes at a; the word is 0 if they cannot be read */
   VERB_WRITE,    /* the data to a */
   VERB_KEEP,     /* the address of a bytes that start with the data, and last until the call returns */
-  VERB_EVALUATE, /* run the steps in the data; what they leave in REG_DISCARD, then the a bytes at that address */
+  VERB_EVALUATE, /* run the steps in the data; what they leave in REG_DISCARD, then any a bytes that it points to */
   VERB_QUERY,    /* an answer for each query in the data */
   VERB_STACK,    /* the frames of this thread, or the one at address a */
   VERB_VERDICT   /* a bytes of clearance for this call, then any for the calls to come; no reply */

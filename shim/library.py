@@ -21,7 +21,7 @@ from shim.stubs import describe, generate_stubs
 
 SHIM = Path(__file__).resolve().parent
 NATIVE = SHIM.parent / "native"
-COMPILE = ["-O2", "-fPIC", "-fvisibility=hidden", "-fno-plt", "-fasynchronous-unwind-tables", "-Wall", "-Wextra"]
+COMPILE = ["-O3", "-fPIC", "-fvisibility=hidden", "-fno-plt", "-fasynchronous-unwind-tables", "-Wall", "-Wextra"]
 # -Bsymbolic keeps the shim's view of its own stubs; nodelete keeps its fork handlers valid.
 LINK = ["-shared", "-static-libgcc", "-Wl,-Bsymbolic", "-Wl,-z,nodelete", "-pthread", "-ldl"]
 

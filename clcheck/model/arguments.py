@@ -1,5 +1,6 @@
 """Calls that set a kernel's argument, and the arguments that a kernel has now."""
 
+from clcheck._shim import lib
 from clcheck.model.call import Call
 from clcheck.model.kernels import Parameter
 from clcheck.model.lazy import lazy
@@ -39,9 +40,18 @@ class Argument:
     def _word(self, offset: int) -> int:
         return self.call.trace.field(self.kernel.field(EXTRA), self.index * ARGUMENT_STRIDE + offset)
 
+    @lazy
+    def _living(self) -> int:
+        """The record of its object, or 0 if that is gone. One step of a clearance then settles the usual case."""
+        if self.parameter.kind in ("value", "local"):
+            return 0
+        return self.call.trace.compute(
+            lib.OP_HELD, self.kernel.field(EXTRA), self.index * ARGUMENT_STRIDE + ARGUMENT_REF
+        )
+
     @property
     def is_set(self) -> bool:
-        return bool(self._word(ARGUMENT_REF))
+        return bool(self._living or self._word(ARGUMENT_REF))
 
     @property
     def was_refused(self) -> bool:
@@ -56,8 +66,14 @@ class Argument:
     def may_be_object(self) -> bool:
         return self.parameter.kind not in ("value", "local") and self.is_set
 
+    @property
+    def was_released(self) -> bool:
+        return self.may_be_object and not self._living
+
     @lazy
     def object(self) -> Object:
+        if self._living:
+            return Object(self.call.world, self.call.trace, self._living)
         return self.call.follow(self._word(ARGUMENT_REF))
 
     @property

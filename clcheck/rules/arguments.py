@@ -174,7 +174,7 @@ def arg_unset(launch: Launch) -> Iterator[Problem]:
 def arg_released(launch: Launch) -> Iterator[Problem]:
     """A kernel is launched after the object in one of its arguments has been released, or its SVM freed."""
     for argument in launch.arguments:
-        if argument.may_be_object and not argument.object.exists:
+        if argument.was_released:
             yield Problem(
                 f"the object in {argument} was released after it had been set",
                 "a kernel does not retain its arguments; release it after the launch, or set the argument again",

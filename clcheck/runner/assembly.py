@@ -70,6 +70,19 @@ class Assembler:
             self.free.append(register)
         return register, 0
 
+    def emit_zeros(self, numbers: list[Traced]) -> list[Traced]:
+        """Checks the parameters that must be 0 four to a step, with one of any fixed value. Returns the rest."""
+        pinned = [each for each in numbers if each.op == REGISTER and each.low == each.high]
+        zeros, others = [each for each in pinned if not each.value], [each for each in pinned if each.value]
+        done = set()
+        for first in range(0, len(zeros) - 1, 4):  # one alone is quicker as it is
+            four, fifth = zeros[first : first + 4], others.pop() if others else None
+            named = int.from_bytes(bytes(each.offset for each in four).ljust(4, bytes([ZERO])), "little")
+            b, constant = (ZERO, 0) if fifth is None else (fifth.offset, -fifth.value & LARGEST)
+            self.steps.append(STEP.pack(lib.OP_EITHER, DISCARD, ZERO, b, named, constant, 0, 0))
+            done |= {*map(id, four), id(fifth)}
+        return [each for each in numbers if id(each) not in done]
+
     def emit(self, number: Traced) -> None:
         low, span = number.low, number.high - number.low
         if number.op == RESULT or (number.op == REGISTER and number.value is not None):
@@ -93,7 +106,8 @@ class Assembler:
 def assemble(trace: Trace, key: tuple[int, int], actions: int, status: int, *, reusable: bool) -> bytes:
     assembler = Assembler(reusable)
     before = trace.always + trace.before
-    for number in assembler.needed(trace.steps.values(), before + trace.after) + before:
+    checks = assembler.emit_zeros(assembler.needed(trace.steps.values(), before + trace.after))
+    for number in checks + before:
         assembler.emit(number)
     assembler.steps.append(END)
     after = len(assembler.steps) if trace.after else 0

@@ -23,7 +23,7 @@ assert [each.size for each in (REQUEST, QUERY, ANSWER, OBITUARY)] == [
 ]
 
 QUESTION_SIZE, RECORD_SIZE = ffi.sizeof("struct question"), ffi.sizeof("struct record")
-GIVE_RECORDS = (lib.OP_FIND, lib.OP_FIND_RANGE, lib.OP_FOLLOW)
+GIVE_RECORDS = (lib.OP_FIND, lib.OP_FIND_RANGE, lib.OP_FOLLOW, lib.OP_HELD)
 LARGEST_PART = lib.MESSAGE_SIZE - REQUEST.size
 QUERIES_AT_ONCE = LARGEST_PART // ANSWER.size
 NOTES_AT_ONCE = LARGEST_PART // (3 * len(END)) - 1
