@@ -1,6 +1,6 @@
 /* calls PATTERN STEPS ROUNDS SEED: prints the median nanoseconds that a step of the pattern takes.
- * Built with -DOPENED, it reaches the hot calls through dlopen and dlsym. With -DPAIRED too, every other round calls the
- * driver's own functions, which no checker sees, and the median ratio of neighbouring rounds is printed last. */
+ * Built with -DOPENED, it reaches the hot calls through dlopen and dlsym. With -DPAIRED too, every other round calls
+ * the driver's own functions, which no checker sees, and the median ratio of neighbouring rounds is printed last. */
 #include "example.h"
 #include <CL/cl_icd.h>
 #include <dlfcn.h>

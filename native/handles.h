@@ -5,7 +5,7 @@
 
 #pragma GCC visibility push(hidden)
 
-enum { CHUNK_BITS = 10, CHUNK = 1 << CHUNK_BITS, CHUNKS = 1 << 17, LIVE = 1 };
+enum { CHUNK_BITS = 10, CHUNK = 1 << CHUNK_BITS, CHUNKS = 1 << 17, LIVE = 1, NEARBY_BITS = 511 << 5 };
 
 /* The low bits of the pointer hold the hash's shift, so that one load gives a table together with its size. */
 extern uintptr_t handle_table;
@@ -17,8 +17,10 @@ extern uint16_t fork_depth;
 
 INLINE struct record *record_at(uint32_t index) { return record_chunks[index >> CHUNK_BITS] + (index & (CHUNK - 1)); }
 
+/* Nearby addresses get nearby buckets, which saves cache misses where a driver takes ever fresh memory. */
 INLINE struct record **bucket_of(uintptr_t table, uint64_t handle) {
-  return (struct record **)(table & ~(uintptr_t)63) + (handle * GOLDEN >> (table & 63));
+  uint64_t scattered = (handle & ~(uint64_t)NEARBY_BITS) * GOLDEN >> (table & 63);
+  return (struct record **)(table & ~(uintptr_t)63) + (scattered ^ (handle & NEARBY_BITS) >> 5);
 }
 
 struct record *record_search(uint64_t handle);

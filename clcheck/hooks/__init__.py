@@ -4,10 +4,10 @@ to the shim's records becomes part of the call's clearance."""
 import re
 from functools import cache
 
-from clcheck.hooks import devices, kernels, launches, lifetimes, memory, programs, queries
+from clcheck.hooks import builds, devices, kernels, launches, lifetimes, memory, programs, queries
 from clcheck.hooks.effects import Hook
 
-_MODULES = (lifetimes, devices, memory, programs, kernels, launches, queries)
+_MODULES = (lifetimes, devices, memory, programs, builds, kernels, launches, queries)
 
 
 @cache

@@ -43,9 +43,8 @@ def find_note(call: Call) -> None:
     if is_named:
         name = on_success(call, lib.OP_TEXT, 0, call["kernel_name"])
     else:
-        name = on_success(
-            call, lib.OP_QUERY, *Query("clGetKernelInfo", (result(call), cl.KERNEL_FUNCTION_NAME)).operands
-        )
+        query = Query("clGetKernelInfo", (result(call), cl.KERNEL_FUNCTION_NAME))
+        name = on_success(call, lib.OP_QUERY, *query.operands)
     note = on_success(call, lib.OP_NOTE, on_success(call, lib.OP_LOAD, program.record, offset=NUMBER), name)
     call.trace.set_register(call.trace.after, lib.REG_NOTE, note)
 
@@ -64,11 +63,10 @@ def _meet_function(call: Call, built: Object) -> tuple[Signature, int]:
             lookalikes.guess_others(call, built, from_source)
     if note:
         store(call, note, {0: lookalikes.note_of_signature(world, signature, counters)})
-    shape = signature.shape
-    on_success(
-        call, lib.OP_PEAK, sum(each.constant for each in shape.parameters), counters, KernelCounter.CONSTANT_ARGS
-    )
-    on_success(call, lib.OP_MARK, counters, HAS_REQUIRED_SIZE * bool(shape.required_size), KernelCounter.MARKS)
+    constant_args = sum(each.constant for each in signature.shape.parameters)
+    on_success(call, lib.OP_PEAK, constant_args, counters, KernelCounter.CONSTANT_ARGS)
+    if signature.shape.required_size:
+        on_success(call, lib.OP_MARK, counters, HAS_REQUIRED_SIZE, KernelCounter.MARKS)
     return signature, counters
 
 

@@ -20,8 +20,12 @@ from clcheck.model.world import World
 ASKED_SINGLY = 3  # most programs use no more, however many they have
 
 
+def _note(counters: int, detail: int) -> int:
+    return counters * 2**32 + detail
+
+
 def note_of_signature(world: World, signature: Signature, counters: int) -> int:
-    return counters * 2**32 + (2 * world.signatures.number(signature) + 1)
+    return _note(counters, 2 * world.signatures.number(signature) + 1)
 
 
 def noted_signature(call: Call) -> Signature | None:
@@ -52,7 +56,7 @@ def guess_others(call: Call, built: Object, from_source: bool) -> None:
     names = as_text(call.ask_driver("clGetProgramInfo", built.handle, cl.PROGRAM_KERNEL_NAMES)).split(";")
     if world.has_room_for_kernels(len(names)):
         notes = {
-            name.encode(): world.counters_of_kernel(name) * 2**32 + _guess(world, program, name, from_source)
+            name.encode(): _note(world.counters_of_kernel(name), _guess(world, program, name, from_source))
             for name in names
         }
         call.trace.thread.take_notes(number, notes)

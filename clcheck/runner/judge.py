@@ -7,7 +7,7 @@ from functools import cache
 
 from clcheck._shim import lib
 from clcheck.hooks import hooks_for
-from clcheck.hooks.programs import adopt_linked_program
+from clcheck.hooks.builds import adopt_linked_program
 from clcheck.model.call import Call
 from clcheck.model.opencl import CONSTANTS, function_numbered
 from clcheck.model.trace import Trace, UnreadableError
