@@ -5,7 +5,7 @@
 
 #pragma GCC visibility push(hidden)
 
-enum { CLEARANCE_BITS = 14, KEY_STATE_SHIFT = 12 };
+enum { CLEARANCE_BITS = 14 };
 
 extern struct clearance *clearances[1 << CLEARANCE_BITS];
 extern pthread_mutex_t clearances_lock;
@@ -24,7 +24,7 @@ INLINE struct clearance **chain_of(uint64_t key, uint64_t detail) {
 INLINE const struct step *steps_of(const struct clearance *clearance) { return (const struct step *)(clearance + 1); }
 
 bool run_steps(const struct step *step, struct call *call);
-void clearance_add(const struct clearance *given, size_t size);
+void clearance_add(const struct clearance *given);
 void clearances_drop(void);
 
 #pragma GCC visibility pop

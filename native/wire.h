@@ -107,7 +107,10 @@ enum {
 
 /* Steps follow: those before the call up to an OP_END, then from `after` those for a call that succeeded. */
 struct clearance {
-  struct clearance *next;
+  union {
+    uint64_t size;          /* with its steps, in a verdict */
+    struct clearance *next; /* once it is stored */
+  };
   uint64_t key, detail;
   uint16_t actions;
   uint16_t after;
@@ -130,6 +133,8 @@ struct flat {
 /* Shared by every process of a run. A thread uses one stripe, so that threads seldom share a cache line. */
 enum { STRIPES = 8, COUNTERS = 1048576, COUNTER_THREADS = 0, COUNTER_LOST = 1, COUNTER_FIRST_FREE = 8 };
 
+/* A clearance's key is the subject's state, then the function, then two bits of phase. */
+enum { KEY_STATE_SHIFT = 12 };
 enum { PHASE_BEFORE, PHASE_OUTCOME, PHASE_EXPLAINED, PHASE_FLAT };
 enum { MESSAGE_SIZE = 102400, SCOPE_SIZE = 1024, INLINE_ANSWER = 96 };
 
@@ -155,7 +160,7 @@ enum {
   VERB_EVALUATE, /* run the steps in the data; what they leave in REG_DISCARD, then any a bytes that it points to */
   VERB_QUERY,    /* an answer for each query in the data */
   VERB_STACK,    /* the frames of this thread, or the one at address a */
-  VERB_VERDICT   /* a bytes of clearance for this call, then any for the calls to come; no reply */
+  VERB_VERDICT   /* the clearance for this call, then any for the calls to come; no reply */
 };
 
 struct request {

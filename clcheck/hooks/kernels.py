@@ -28,7 +28,8 @@ CREATING = "clCreateKernel|clCreateKernelsInProgram"
 
 def _track(call: Call, signature: Signature, counters: int, parent: Object, words: list[int] | None = None) -> None:
     fields = {NUMBER: call.world.signatures.number(signature), COUNTERS: counters}
-    record = create(call, result(call), Tag("kernel", call.context, signature.shape), parent, fields)
+    call.new_kernel = Tag("kernel", call.context, signature.shape)
+    record = create(call, result(call), call.new_kernel, parent, fields)
     store_extra(call, record, words or [0, 0] * len(signature.shape.parameters))
 
 

@@ -22,9 +22,8 @@ OBJECT_KINDS = {"buffer": "memory", "image": "memory", "pipe": "memory", "sample
 class Argument:
     """One argument of a kernel object, as it was last set."""
 
-    def __init__(self, call: Call, kernel: Object, index: int) -> None:
-        self.call, self.kernel, self.index = call, kernel, index
-        self.parameter: Parameter = kernel.shape.parameters[index]
+    def __init__(self, call: Call, kernel: Object, index: int, parameter: Parameter) -> None:
+        self.call, self.kernel, self.index, self.parameter = call, kernel, index, parameter
 
     @property
     def name(self) -> str | None:
@@ -91,7 +90,8 @@ class SetArgument(Call):
     def argument(self) -> Argument | None:
         """None if the kernel has no such argument."""
         kernel, index = self.objects["kernel"], self["arg_index"]
-        return Argument(self, kernel, index) if index < len(kernel.shape.parameters) else None
+        parameters = kernel.tag.about.parameters  # and not `shape`, since the other parameters do not matter
+        return Argument(self, kernel, index, parameters[index]) if index < len(parameters) else None
 
     @property
     def is_pointer(self) -> bool:

@@ -46,6 +46,7 @@ class Call:
         self.status: int | None = None  # what the driver answered, once it has
         self.is_faulty = False  # for hooks: whether a rule has found an error in it
         self.is_blocked = False
+        self.new_kernel: Tag | None = None  # that a hook is creating
         self.actions = 0  # for the shim, from hooks
         self.answer = 0  # the status to return with DO_SKIP
 
@@ -184,7 +185,7 @@ class Call:
             if each.kind in ("queue", "device"):
                 return [each.tag.about.profile]
         if self.kernel:
-            return [build.device.profile for build in self.kernel.shape.builds]
+            return [build.device.profile for build in self.kernel.tag.about.builds]
         return [device.profile for device in self.context.devices] if self.context else []
 
     @lazy

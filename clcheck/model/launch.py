@@ -79,7 +79,7 @@ class Launch(Call):
 
     @lazy
     def arguments(self) -> list[Argument]:
-        return [Argument(self, self.kernel, index) for index in range(len(self.kernel.shape.parameters))]
+        return [Argument(self, self.kernel, *each) for each in enumerate(self.kernel.shape.parameters)]
 
     @lazy
     def constant_arguments(self) -> list[Argument]:

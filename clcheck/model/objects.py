@@ -153,6 +153,7 @@ class Object:
 
     @property
     def shape(self) -> Shape:
+        self.trace.has_read_shape = True
         shape: Shape = self.tag.about
         return shape
 

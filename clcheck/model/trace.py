@@ -69,6 +69,7 @@ class Trace:
         self.before: list[Traced] = []
         self.after: list[Traced] = []  # effects of a call that succeeded
         self.reusable = True  # until something is read that the shim cannot compare
+        self.has_read_shape = False  # until then, a clearance may serve kernels of other shapes; see runner/sharing.py
         self._pointers: list[int] = []
         self._pages: dict[int, bytes] = {}
 

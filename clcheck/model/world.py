@@ -57,6 +57,8 @@ class Process:
     builds: dict[int, Program] = field(default_factory=dict)  # what each build in progress replaces
     untracked_kinds: set[str] = field(default_factory=set)  # that an unknown extension may create
     clearances: dict[tuple[int, int], int] = field(default_factory=dict)  # how many were wanted, by key
+    shared: dict[Hashable, list[bytes]] = field(default_factory=dict)  # clearances that fit other shapes of kernel
+    kernel_tags: set[int] = field(default_factory=set)  # those that have been given them
 
 
 class World:

@@ -25,6 +25,8 @@ WANTS = {
 @rule("arg-index", on=SetArgument, code="INVALID_ARG_INDEX")
 def arg_index(call: Call) -> Iterator[Problem]:
     """The kernel has no argument with this index."""
+    if isinstance(call, SetArgument) and call.argument:
+        return
     kernel, index = call.objects["kernel"], call.get("arg_index", "arg_indx")
     count = len(kernel.shape.parameters)
     if index >= count:

@@ -7,6 +7,7 @@ parsed alone, and one that fails takes no other with it.
 
 import re
 from collections.abc import Container
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pycparser import c_ast, c_lexer, c_parser
@@ -27,6 +28,8 @@ _TAGS = frozenset({"struct", "union", "enum"})
 _SPECIFIERS = frozenset({"void", "char", "short", "int", "long", "float", "double", "signed", "unsigned"})
 _KEYWORDS = _TAGS | _SPECIFIERS | {"typedef", "static", "extern", "register", "sizeof", "_Alignof", "_Alignas"}
 _TOKEN = re.compile(rf"""{NUMBER}|[\w$]+|"[^"]*"|'[^']*'|[-+<>=!&|.]+|\S""")
+
+_LONGEST_REMEMBERED = 500
 
 _AS_QUALIFIER, _AS_TYPE = "$q", "$t"
 # Followed by an index into Parsed.attributes. The first is on what is declared, the second on a struct, union or enum.
@@ -51,6 +54,16 @@ class _Lexer(c_lexer.CLexer):  # type: ignore[misc]
         return token
 
 
+def _parse(text: str) -> Any:
+    try:
+        return c_parser.CParser(lexer=_Lexer).parse(text).ext
+    except (c_parser.ParseError, AssertionError, AttributeError, IndexError, ValueError, RecursionError) as error:
+        raise Unparsable from error  # pycparser meets some malformed input with errors other than its own
+
+
+_parse_remembered = lru_cache(1024)(_parse)  # a library's programs repeat their types and parameters
+
+
 def parse_declaration(text: str, type_names: Container[str]) -> Parsed:
     if len(text) > MAX_DECLARATION_CHARACTERS:
         raise Unparsable
@@ -63,11 +76,8 @@ def parse_declaration(text: str, type_names: Container[str]) -> Parsed:
 
     tokens = [word for word in _TOKEN.findall(replace_attributes(text, placeholder)) if not _IGNORED.fullmatch(word)]
     tokens = _disguise([*tokens, ";"], type_names)
-    try:
-        tree = c_parser.CParser(lexer=_Lexer).parse(" ".join(_place_attributes(tokens) if attributes else tokens))
-    except (c_parser.ParseError, AssertionError, AttributeError, IndexError, ValueError, RecursionError) as error:
-        raise Unparsable from error  # pycparser meets some malformed input with errors other than its own
-    return Parsed(tree.ext, attributes)
+    text = " ".join(_place_attributes(tokens) if attributes else tokens)
+    return Parsed((_parse_remembered if len(text) <= _LONGEST_REMEMBERED else _parse)(text), attributes)
 
 
 def parse_expression(text: str, type_names: Container[str]) -> Any:

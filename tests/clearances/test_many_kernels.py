@@ -105,3 +105,33 @@ def test_a_kernel_is_listed_with_the_devices_that_it_ran_on(tmp_path):
     ran_on = {each["kernel"]: [device["name"] for device in each["devices"]] for each in run.records[:-1]}
     assert len(ran_on["a"]) == len(ran_on["b"]) == 1
     assert sorted(ran_on["a"] + ran_on["b"]) == ran_on["both"]
+
+
+SHAPES_PLUGIN = """
+from clcheck.plugin import Problem, SetArgument, rule
+
+@rule("third-of-five", on=SetArgument)
+def third_of_five(call):
+    with open("questions", "ab") as file:
+        file.write(b".")
+    if call["arg_index"] == 2 and len(call.kernel.shape.parameters) == 5:
+        yield Problem("it is")
+"""
+
+
+def test_kernels_of_other_shapes_share_what_does_not_depend_on_the_shape(tmp_path):
+    body = """
+    for (int count = 1; count <= 12; count++) {
+      char source[300], *end = source + sprintf(source, "kernel void k%d(%s p", count, count == 9 ? "long" : "int");
+      for (int i = 1; i < count; i++) end += sprintf(end, ", int p%d", i);
+      strcpy(end, ") {}");
+      cl_kernel kernel = kernel_from(source);
+      for (int i = 0; i < count + (count == 11); i++) clSetKernelArg(kernel, i, sizeof i, &i);
+      clReleaseKernel(kernel);
+    }
+    """
+    (tmp_path / "shapes.py").write_text(SHAPES_PLUGIN)
+    run = check(tmp_path, compile_main(tmp_path, body), "--plugin=shapes.py")
+    found = [(each["rule"], each["kernel"]) for each in run.findings]
+    assert found == [("third-of-five", "k5"), ("arg-size", "k9"), ("arg-index", "k11")]
+    assert (tmp_path / "questions").stat().st_size < 30  # of 79 calls
