@@ -1,7 +1,21 @@
 """Starts the command line from another Python process."""
 
 import os
+import signal
 import sys
+
+STARTED_AHEAD = "CLCHECK_STARTED"  # see runner/entrance.py
+
+
+def run_command_line(usage_status: int) -> None:
+    from clcheck import cli, errors
+
+    errors.UsageError.exit_status = usage_status
+    try:
+        sys.exit(cli.main())
+    finally:
+        if STARTED_AHEAD in os.environ:  # the run was refused before it took the program over
+            os.kill(int(os.environ[STARTED_AHEAD].split()[0]), signal.SIGKILL)
 
 
 def launcher(usage_status: int = 2) -> list[str]:
@@ -10,6 +24,6 @@ def launcher(usage_status: int = 2) -> list[str]:
     home = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     script = (
         f"import sys; sys.path[:] = [{home!a}, *filter(None, sys.path)]; import clcheck; del sys.path[0]; "
-        f"import clcheck.cli; clcheck.errors.UsageError.exit_status = {usage_status}; sys.exit(clcheck.cli.main())"
+        f"import clcheck.launcher; clcheck.launcher.run_command_line({usage_status})"
     )
     return [sys.executable, *(flag for flag, is_set in flags.items() if is_set), "-c", script]

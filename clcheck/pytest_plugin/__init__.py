@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, cast
 
 import pytest
@@ -34,6 +35,17 @@ RUNS_NO_TESTS = "help version markers collectonly showfixtures show_fixtures_per
 CHECKING = "clcheck-checking"  # the name of the plugin object that does the work
 
 
+@contextmanager
+def _no_rewriting() -> Iterator[None]:
+    """pytest would compile each of clcheck's modules anew, at every start where it cannot write its cache."""
+    finders = sys.meta_path
+    sys.meta_path = [each for each in finders if type(each).__name__ != "AssertionRewritingHook"]
+    try:
+        yield
+    finally:
+        sys.meta_path = finders
+
+
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
     add = parser.getgroup("clcheck", "OpenCL API checks").addoption
     add("--clcheck", action="store_true", default=None, help="fail the tests that misuse OpenCL")
@@ -44,7 +56,8 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
     parser.addini("clcheck", "as if --clcheck were given", type="bool", default=False)
     # All that is done before the restart is done twice, so the plainest request does not wait for other plugins.
     if "--clcheck" in sys.argv and not pluginmanager.has_plugin("capturemanager"):
-        from clcheck.pytest_plugin.restart import all_arguments, restart_if_possible
+        with _no_rewriting():
+            from clcheck.pytest_plugin.restart import all_arguments, restart_if_possible
 
         config = cast(pytest.Config, pluginmanager.get_plugin("pytestconfig"))
         options = parser.parse_known_args(all_arguments(config))
@@ -75,12 +88,14 @@ def _start(config: pytest.Config, options: object, *, can_restart: bool) -> None
         return
     if int(pytest.__version__.partition(".")[0]) < 8:
         raise pytest.UsageError(f"--clcheck needs pytest 8 or newer, and this is {pytest.__version__}")
-    from clcheck.pytest_plugin.restart import insist_on_checker, restart_if_possible
+    with _no_rewriting():
+        from clcheck.pytest_plugin.restart import insist_on_checker, restart_if_possible
 
     if can_restart:
         restart_if_possible(config, _run_options(options))
     insist_on_checker(_run_options(options))
-    from clcheck.pytest_plugin.checking import Checking
+    with _no_rewriting():
+        from clcheck.pytest_plugin.checking import Checking
 
     config.pluginmanager.register(Checking(config), CHECKING)
 

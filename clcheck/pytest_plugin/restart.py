@@ -9,6 +9,7 @@ import pytest
 from clcheck.configuration import nearest_configuration
 from clcheck.launcher import launcher
 from clcheck.preload import channel_name, inherited_scope
+from clcheck.runner.entrance import start_ahead
 
 RESTARTED = "CLCHECK_RESTARTED"  # or a failed preload would restart pytest for ever
 OPTIONS = "CLCHECK_PYTEST_OPTIONS"  # those that the checker has been given; xdist's workers inherit it
@@ -26,15 +27,15 @@ def _is_command_line(config: pytest.Config) -> bool:
 
 
 def _restart(config: pytest.Config, options: list[str]) -> None:
-    environment = {**os.environ, RESTARTED: "1", OPTIONS: repr(options)}
+    variables, session = {RESTARTED: "1", OPTIONS: repr(options)}, [sys.executable, *sys.orig_argv[1:]]
     if not config.invocation_params.dir.is_relative_to(config.rootpath):  # the tests' project is somewhere else
         path = nearest_configuration(str(config.rootpath))
         options = [f"--config={path}", *options] if path else options
-    command = [*launcher(int(pytest.ExitCode.USAGE_ERROR)), "run", *options, "--", sys.executable, *sys.orig_argv[1:]]
+    command = [*launcher(int(pytest.ExitCode.USAGE_ERROR)), "run", *options, "--", *session]
     for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.flush()
     os.chdir(config.invocation_params.dir)
-    os.execve(command[0], command, environment)
+    os.execve(command[0], command, {**os.environ, **variables, **start_ahead(session, variables)})
 
 
 def restart_if_possible(config: pytest.Config, options: list[str]) -> None:

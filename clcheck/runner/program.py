@@ -8,7 +8,7 @@ from collections.abc import Callable
 from clcheck._shim import lib
 from clcheck.runner.processes import descendants, read_proc
 from clcheck.runner.signals import Signals, Witness
-from clcheck.runner.spawn import release_descriptors, spawn
+from clcheck.runner.spawn import release_descriptors
 
 GRACE = 3.0  # seconds for a process that has outlived the program to show that it uses OpenCL
 LAST_GRACE = 0.5  # for any process, once clcheck has been told to end
@@ -16,7 +16,8 @@ POLL = 0.05
 
 
 class Program:
-    def __init__(self, path: str, command: list[str], environment: dict[bytes, bytes]) -> None:
+    def __init__(self, command: list[str], start: Callable[[Callable[[], None]], int] | int) -> None:
+        """`start` is given what to run in the new process, and returns its id; or it is the id of a running child."""
         self.command = command
         self.status: int | None = None
         self.fatal_signal = 0
@@ -24,7 +25,8 @@ class Program:
         self._strangers = descendants()  # a shell may leave clcheck children of its own, as for 2> >(tee FILE)
         lib.become_subreaper()  # so that orphans stay in sight
         self.signals = Signals()
-        self.pid = spawn(path, command, environment, self.signals.restore)
+        self.pid = start if isinstance(start, int) else start(self.signals.restore)
+        self._strangers.pop(self.pid, None)
         release_descriptors()
         self._witness = Witness()
 
@@ -50,6 +52,7 @@ class Program:
                     os.kill(self.pid, number)
 
     def wait(self) -> None:
+        self._reap()  # one that was started ahead may have ended before its signal was awaited
         while self.status is None:
             if taken := self.signals.take(None):
                 self._told_to_end |= bool(self.signals.ending & set(taken))

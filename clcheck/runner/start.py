@@ -1,18 +1,18 @@
 """Checks what can be checked beforehand, and starts the program. The rest of clcheck is imported while it loads."""
 
-import _socket  # the socket module would delay the program by milliseconds
 import gc
 import os
 import re
 import resource
 import sys
+from functools import partial
 
-from clcheck import _shim
-from clcheck.errors import ClcheckError, UsageError
+from clcheck.errors import UsageError
 from clcheck.runner.counters import Counters
+from clcheck.runner.entrance import environment_for, listen, take_over
 from clcheck.runner.program import Program
 from clcheck.runner.signals import signals_held
-from clcheck.runner.spawn import locate, reserve_standard_descriptors
+from clcheck.runner.spawn import locate, reserve_standard_descriptors, spawn
 from clcheck.settings import Settings
 
 STANDARD_STREAMS = {"/dev/stdout": 1, "/dev/stderr": 2}
@@ -42,39 +42,6 @@ def _open_log(pattern: str, inputs: list[str | None]) -> int:
         raise UsageError(f"cannot write the log {path}: {error.strerror}") from None
 
 
-def _environment(channel: str) -> dict[bytes, bytes]:
-    # Python changes its own environment at start-up, for the C locale; the program gets the original.
-    with open("/proc/self/environ", "rb") as file:
-        pairs = (each.partition(b"=") for each in file.read().split(b"\0"))
-        environment = {name: value for name, _, value in pairs if name}
-    library = os.path.abspath(_shim.__file__)
-    if set(library) & set(" \t\n:$"):  # LD_PRELOAD has no way to quote these
-        library = f"/proc/{os.getpid()}/fd/{os.open(library, os.O_RDONLY)}"
-    others = environment.get(b"LD_PRELOAD", b"")
-    if b"CLCHECK_SHIM" in environment:  # an outer run's: two shims would count every reference twice
-        others = others.replace(environment[b"CLCHECK_SHIM"], b"").strip(b": ")
-    environment[b"CLCHECK_SHIM"] = os.fsencode(library)
-    environment[b"LD_PRELOAD"] = b":".join(filter(None, (os.fsencode(library), others)))
-    environment[b"CLCHECK_CHANNEL"] = channel.encode()
-    for name in (b"CLCHECK_SCOPE", b"CLCHECK_CARRIED"):
-        environment.pop(name, None)
-    # The shim supplies this default too, but a program may have its own.
-    environment[b"ASAN_OPTIONS"] = (environment.get(b"ASAN_OPTIONS", b"") + b":verify_asan_link_order=0").lstrip(b":")
-    return environment
-
-
-def _listen() -> tuple[str, int]:
-    """An abstract socket leaves no file behind, even after SIGKILL. Both ends check the other's user."""
-    channel = f"clcheck-{os.getpid()}-{os.urandom(16).hex()}"  # native/channel.c reads the process id
-    try:
-        listener = _socket.socket(_socket.AF_UNIX, _socket.SOCK_SEQPACKET)
-        listener.bind(f"\0{channel}")
-        listener.listen(4096)
-    except OSError as error:
-        raise ClcheckError(f"cannot open the socket for the program's questions: {error.strerror}") from None
-    return channel, listener.detach()
-
-
 def run(command: list[str], settings: Settings) -> int:
     reserve_standard_descriptors()
     with signals_held():
@@ -93,10 +60,13 @@ def run(command: list[str], settings: Settings) -> int:
         elif settings.baseline:
             baseline = read_baseline(settings.baseline)
     counters = Counters()
-    channel, listener = _listen()
     inputs = [path, settings.baseline, settings.write_baseline, *settings.targets, *settings.plugins]
     log = None if settings.log is None else _open_log(settings.log, inputs)
-    program = Program(path, command, _environment(channel))
+    if ahead := take_over():
+        program, listener = Program(command, ahead[0]), ahead[1]
+    else:
+        channel, listener = listen()
+        program = Program(command, partial(spawn, path, command, environment_for(channel)))
 
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))  # each open question takes a descriptor

@@ -2,11 +2,12 @@
 
 import json
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from harness import CLCHECK, ROOT, write_target
+from harness import CLCHECK, ROOT, TIMEOUT, write_target
 
 ONE_OF_EACH = """
 import gpu
@@ -118,6 +119,26 @@ def test_wrong_usage_has_pytests_status_for_it(project, command, cause):
     assert result.ret == pytest.ExitCode.USAGE_ERROR
     assert cause in result.stderr.str()
     assert "Traceback" not in result.stderr.str()
+
+
+def test_a_refused_run_leaves_no_session_behind(project):
+    project.write(test_it=ONE_OF_EACH)
+    command = [PYTEST, "--clcheck", "--clcheck-fail-on=sometimes"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT)  # waits for all who hold the pipes
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (pytest.ExitCode.USAGE_ERROR, "", 1)
+
+
+def test_a_session_that_ends_before_the_checker_is_ready(project):
+    slow = "import os\nfrom clcheck.plugin import rule\nos.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT)\n"
+    project.write(slow=slow + "@rule('none')\ndef none(call): pass")
+    dying = "import os\nif 'CLCHECK_RESTARTED' in os.environ: os._exit(42)"
+    project.write(dying=dying)
+    assert project.pytest("-p", "dying", "--clcheck", "--clcheck-plugin=slow.py").ret == 42
+
+
+def test_a_session_without_standard_input(project):
+    project.write(test_it=ONE_OF_EACH)
+    project.run("sh", "-c", 'exec "$0" --clcheck <&-', PYTEST).assert_outcomes(passed=2, failed=1)
 
 
 def test_pytest_main_is_refused_unless_its_process_is_checked(project):
