@@ -13,7 +13,7 @@ from clcheck._shim import lib
 
 CREDENTIALS = struct.Struct("iII")
 SPARE_DESCRIPTORS = 64  # that open questions leave for imports, headers and binutils
-LULL = 0.003  # seconds without a question, after which the program is taken to be busy
+LULL = 0.03  # seconds without a question, after which the program is taken to have settled down to its work
 
 
 def _most_open() -> int:
@@ -35,13 +35,14 @@ class Channel:
         self.answer, self.refuse, self.fail = answer, refuse, fail
         self.turn = threading.Lock()
         self._counting = threading.Lock()
-        self._idle = self._busy = self._taken = 0
+        self._idle = self._busy = 0
+        self._last_change = 0.0
 
     def _count(self, idle: int, busy: int = 0) -> tuple[int, int]:
         with self._counting:
             self._idle += idle
             self._busy += busy
-            self._taken += busy > 0
+            self._last_change = time.monotonic()
             return self._idle, self._busy
 
     def start(self) -> None:
@@ -52,10 +53,8 @@ class Channel:
             self._retire(str(error))
 
     def wait_for_lull(self) -> None:
-        taken = None
-        while self._busy or taken != self._taken:
-            taken = self._taken
-            time.sleep(LULL)
+        while (left := LULL if self._busy else self._last_change + LULL - time.monotonic()) > 0:
+            time.sleep(left)
 
     def _retire(self, reason: str) -> None:
         """Short of threads or descriptors, the others take the questions in turn."""

@@ -6,6 +6,7 @@ import os
 import signal
 import socket
 import threading
+import time
 from collections import Counter
 from collections.abc import Mapping
 from functools import partial
@@ -21,7 +22,7 @@ from clcheck.model.sources import is_any_being_read
 from clcheck.model.world import Process, World
 from clcheck.rules.catalogue import load_rules
 from clcheck.runner.baseline import write_baseline
-from clcheck.runner.channel import Channel
+from clcheck.runner.channel import LULL, Channel
 from clcheck.runner.counters import Counters
 from clcheck.runner.findings import Findings
 from clcheck.runner.headroom import kernel_records
@@ -111,6 +112,7 @@ class Session:
         """Work that a later question, or the summary, would wait for. It is done when the program waits for nothing."""
         self.channel.wait_for_lull()
         while is_any_being_read():
+            time.sleep(LULL)
             self.channel.wait_for_lull()
         hooks_for("", is_outcome=False), hooks_for("", is_outcome=True), Call.view_for("")  # compile their patterns
         import_module("hashlib")
