@@ -28,6 +28,8 @@ def test_the_shim_runs_clean(tmp_path, start, sanitizers):
     # The driver's compiler leaks whenever its cache is cold. The shim has no C++.
     (tmp_path / "leaks").write_text("leak:libLLVM\nleak:libclang\nleak:libpocl\nleak:operator new\n")
     joined["LSAN_OPTIONS"] = f"suppressions={tmp_path / 'leaks'}:print_suppressions=0"
+    # Up to GCC 13, the leak check misreads a library's thread-local block at some heap addresses, and crashes.
+    joined["ASAN_OPTIONS"] = "intercept_tls_get_addr=0"
     # Older sanitizers cannot start under the wider address randomisation of newer kernels.
     fixed = ["setarch", "-R"] if not subprocess.run(["setarch", "-R", "true"], capture_output=True).returncode else []
     done = [
