@@ -4,18 +4,17 @@ import os
 import signal
 import sys
 
-STARTED_AHEAD = "CLCHECK_STARTED"  # see runner/entrance.py
-
 
 def run_command_line(usage_status: int) -> None:
     from clcheck import cli, errors
+    from clcheck.runner.entrance import take_over
 
     errors.UsageError.exit_status = usage_status
     try:
         sys.exit(cli.main())
     finally:
-        if STARTED_AHEAD in os.environ:  # the run was refused before it took the program over
-            os.kill(int(os.environ[STARTED_AHEAD].split()[0]), signal.SIGKILL)
+        if ahead := take_over():  # the run was refused before it could
+            os.kill(ahead[0], signal.SIGKILL)
 
 
 def launcher(usage_status: int = 2) -> list[str]:

@@ -37,8 +37,8 @@ INLINE struct record *record_follow(uint64_t ref) {
 }
 
 INLINE struct record *record_if_held(uint64_t ref) {
-  struct record *record = record_at((uint32_t)ref);
-  return likely(PEEK(record->ref) == ref && PEEK(record->holds)) ? record : NULL;
+  struct record *record = record_follow(ref);
+  return likely(PEEK(record->holds)) ? record : NULL;
 }
 
 struct record *record_create(uint64_t handle, uint64_t state, void *caller);

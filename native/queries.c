@@ -12,11 +12,7 @@ static int32_t call_query(void *function, const struct query *query, size_t room
   return ((query_of_three *)function)(a[0], a[1], a[2], room, value, size);
 }
 
-uint64_t digest_of(uint64_t status, const void *data, size_t size) {
-  uint64_t digest = mix(status, size);
-  for (const uint8_t *byte = data; size--; byte++) digest = (digest ^ *byte) * GOLDEN, digest ^= digest >> 32;
-  return digest;
-}
+uint64_t digest_of(uint64_t status, const void *data, size_t size) { return mix_bytes(mix(status, size), data, size); }
 
 /* Returns the answer's digest. The size is asked first, since a driver may tell the program's callback of a refusal. */
 uint64_t query_answer(struct call *call, const struct query *query, struct answer *answer) {

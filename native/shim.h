@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -35,10 +36,12 @@ INLINE uint64_t mix(uint64_t hash, uint64_t value) {
   return hash ^ hash >> 32;
 }
 
-INLINE uint64_t mix_text(uint64_t hash, const char *text) {
-  for (; text && *text; text++) hash = (hash ^ (uint8_t)*text) * GOLDEN, hash ^= hash >> 32;
+INLINE uint64_t mix_bytes(uint64_t hash, const void *data, size_t size) {
+  for (const uint8_t *byte = data; size--; byte++) hash = (hash ^ *byte) * GOLDEN, hash ^= hash >> 32;
   return hash;
 }
+
+INLINE uint64_t mix_text(uint64_t hash, const char *text) { return mix_bytes(hash, text, text ? strlen(text) : 0); }
 
 /* Memory that lasts until a call returns. */
 struct kept {

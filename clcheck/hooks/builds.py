@@ -28,12 +28,12 @@ def _has_passing_headers(program: Program) -> bool:
 
 
 def _use_the_wait(program: Program) -> None:
-    if not program.source or not (program.needs_locals or MAY_NEED_READING.search(program.source)):
+    if not program.source:
         return
     if program.needs_locals or re.search(CONSTANT_PARAMETER, program.source):
         for reader in program.readers:
             reader.read_ahead()
-    else:
+    elif MAY_NEED_READING.search(program.source):
         import_parsers_ahead()
 
 

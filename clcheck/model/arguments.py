@@ -39,10 +39,14 @@ class Argument:
     def _word(self, offset: int) -> int:
         return self.call.trace.field(self.kernel.field(EXTRA), self.index * ARGUMENT_STRIDE + offset)
 
+    @property
+    def _takes_objects(self) -> bool:
+        return self.parameter.kind not in ("value", "local")
+
     @lazy
     def _living(self) -> int:
         """The record of its object, or 0 if that is gone. One step of a clearance then settles the usual case."""
-        if self.parameter.kind in ("value", "local"):
+        if not self._takes_objects:
             return 0
         return self.call.trace.compute(
             lib.OP_HELD, self.kernel.field(EXTRA), self.index * ARGUMENT_STRIDE + ARGUMENT_REF
@@ -63,7 +67,7 @@ class Argument:
 
     @property
     def may_be_object(self) -> bool:
-        return self.parameter.kind not in ("value", "local") and self.is_set
+        return self._takes_objects and self.is_set
 
     @property
     def was_released(self) -> bool:

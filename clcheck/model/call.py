@@ -175,8 +175,13 @@ class Call:
             return None
 
     @property
-    def kernel(self) -> Object | None:
+    def known_kernel(self) -> Object | None:
+        """The subject, if it is a kernel. A launch's `kernel` is whatever the program has passed as one."""
         return self.subject if self.subject and self.subject.kind == "kernel" else None
+
+    @property
+    def kernel(self) -> Object | None:
+        return self.known_kernel
 
     @property
     def devices(self) -> Sequence[Profile]:

@@ -58,7 +58,7 @@ class Process:
     untracked_kinds: set[str] = field(default_factory=set)  # that an unknown extension may create
     clearances: dict[tuple[int, int], int] = field(default_factory=dict)  # how many were wanted, by key
     shared: dict[Hashable, list[bytes]] = field(default_factory=dict)  # clearances that fit other shapes of kernel
-    kernel_tags: set[int] = field(default_factory=set)  # those that have been given them
+    kernel_states: set[int] = field(default_factory=set)  # those that have been given them
 
 
 class World:
@@ -79,6 +79,10 @@ class World:
         self.nameless_launches = self.new_counters(1)
         # With --leaks: gives the counter of living objects for a call that creates one of this kind.
         self.tally: Callable[[Any, str], int] | None = None
+
+    def live_state(self, tag: Tag) -> int:
+        """What the record of such an object holds while the program has a reference."""
+        return self.tags.number(tag) << 1 | 1
 
     def new_counters(self, count: int) -> int:
         if self.counters_used + count > lib.COUNTERS:

@@ -109,16 +109,6 @@ def with_state(clearance: bytes, state: int) -> bytes:
     return HEAD.pack(0, state << lib.KEY_STATE_SHIFT | key % (1 << lib.KEY_STATE_SHIFT), *rest) + clearance[HEAD.size :]
 
 
-def verdict(once: bytes, lasting: Iterable[bytes]) -> bytes:
-    """The clearance for this call, and as many of those for later calls as fit. Each starts with its size."""
-    parts, room = [once], lib.MESSAGE_SIZE - ffi.sizeof("struct request") - len(once)
-    for each in lasting:
-        if 0 < len(each) <= room:
-            parts.append(each)
-            room -= len(each)
-    return b"".join(struct.pack("Q", len(each)) + each[8:] for each in parts)
-
-
 def assemble(trace: Trace, key: tuple[int, int], actions: int, status: int, *, reusable: bool) -> bytes:
     assembler = Assembler(reusable)
     before = trace.always + trace.before

@@ -5,9 +5,9 @@ import os
 
 from clcheck import _shim
 from clcheck.errors import ClcheckError
-from clcheck.launcher import STARTED_AHEAD
 from clcheck.runner.spawn import reserve_standard_descriptors, spawn
 
+STARTED_AHEAD = "CLCHECK_STARTED"
 LIBRARY = os.path.abspath(_shim.__file__)
 CAN_BE_NAMED = not set(LIBRARY) & set(" \t\n:$")  # LD_PRELOAD has no way to quote these
 

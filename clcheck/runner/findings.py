@@ -42,11 +42,6 @@ def _within_test(frames: list[RawFrame]) -> list[RawFrame]:
     return list(takewhile(lambda each: not (each.is_python and "/_pytest/" in each.path), frames))
 
 
-def _kernel_name(call: Call) -> str | None:
-    """What a launch is given as its kernel may be anything."""
-    return call.kernel.name if call.kernel and call.kernel.kind == "kernel" else None
-
-
 def _identity(call: Call, rule: Rule, problem: Problem) -> Record:
     argument = problem.argument
     if argument is None and isinstance(call, SetArgument) and call.kernel:
@@ -55,7 +50,7 @@ def _identity(call: Call, rule: Rule, problem: Problem) -> Record:
     return {
         "rule": rule.name,
         "call": call.name,
-        "kernel": _kernel_name(call),
+        "kernel": call.known_kernel.name if call.known_kernel else None,
         "arg": argument.name if isinstance(argument, Argument) else argument,
         "arg_index": call["arg_index"] if "arg_index" in call else index,  # noqa: SIM401 - a Call is no dict
     }
@@ -84,7 +79,7 @@ def _kernels_concerned(call: Call) -> list[str]:
     """A program that breaks a limit fails for all its kernels."""
     if isinstance(call, BuildProgram):
         return [name for info in call.program.read() for name in info.kernels]
-    return [name] if (name := _kernel_name(call)) else []
+    return [call.known_kernel.name] if call.known_kernel else []
 
 
 class Findings:

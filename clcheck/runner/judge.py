@@ -15,7 +15,7 @@ from clcheck.model.world import Process, World
 from clcheck.rules.api import Finder, Problem, Rule
 from clcheck.rules.pointers import invalid_pointer, unreadable
 from clcheck.rules.refusals import api_error
-from clcheck.runner.assembly import TooLongError, assemble, verdict
+from clcheck.runner.assembly import TooLongError, assemble
 from clcheck.runner.findings import Findings
 from clcheck.runner.flat import flatten
 from clcheck.runner.sharing import clearances_for_new_shape, keep_for_other_shapes
@@ -151,5 +151,5 @@ class Judge:
             if lasting and not thread.stack_was_taken:
                 keep_for_other_shapes(call, lasting)
         once = assemble(trace, key, call.actions, call.answer, reusable=False)
-        thread.send(lib.VERB_VERDICT, data=verdict(once, [lasting, *clearances_for_new_shape(call)]))
+        thread.give_verdict(once, [lasting, *clearances_for_new_shape(call)])
         trace.steps.clear()  # they refer back to the trace

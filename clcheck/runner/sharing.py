@@ -19,16 +19,16 @@ def _likeness(kernel: Tag, index: int | None) -> Hashable:
 
 
 def keep_for_other_shapes(call: Call, clearance: bytes) -> None:
-    kernel = call.kernel
-    if kernel and kernel.kind == "kernel" and kernel.referenced and not call.trace.has_read_shape:
+    kernel = call.known_kernel
+    if kernel and kernel.referenced and not call.trace.has_read_shape:
         index = call["arg_index"] if call.function.detail == "arg_index" else None
         kept = call.process.shared.setdefault(_likeness(kernel.tag, index), [])
         kept[:] = [*kept[1 - MOST_KEPT :], clearance]
 
 
 def clearances_for_new_shape(call: Call) -> Iterator[bytes]:
-    if call.new_kernel and (number := call.world.tags.number(call.new_kernel)) not in call.process.kernel_tags:
-        call.process.kernel_tags.add(number)
+    if call.new_kernel and (state := call.world.live_state(call.new_kernel)) not in call.process.kernel_states:
+        call.process.kernel_states.add(state)
         for index in (None, *range(len(call.new_kernel.about.parameters))):
             for each in call.process.shared.get(_likeness(call.new_kernel, index), ()):
-                yield with_state(each, number << 1 | 1)
+                yield with_state(each, state)

@@ -5,7 +5,7 @@ import select
 import socket
 import struct
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from clcheck._shim import ffi, lib
@@ -90,6 +90,15 @@ class WaitingThread:
         if not reply:
             raise GoneError
         return int.from_bytes(reply[:8], "little"), reply[8:]
+
+    def give_verdict(self, once: bytes, lasting: Iterable[bytes]) -> None:
+        """The clearance for this call, and as many of those for later calls as fit. Each starts with its size."""
+        parts, room = [once], LARGEST_PART - len(once)
+        for each in lasting:
+            if 0 < len(each) <= room:
+                parts.append(each)
+                room -= len(each)
+        self.send(lib.VERB_VERDICT, data=b"".join(struct.pack("Q", len(each)) + each[8:] for each in parts))
 
     def share_counters(self, descriptor: int) -> None:
         socket.send_fds(self.connection, [REQUEST.pack(lib.VERB_COUNTERS, 0, 0)], [descriptor])
