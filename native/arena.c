@@ -30,3 +30,12 @@ void *arena_take(size_t size) {
   pthread_mutex_unlock(&arena_lock);
   return taken;
 }
+
+/* `old` is NULL or came from here. It serves again if it has the room, which the word before it holds. */
+void *arena_retake(void *old, size_t size) {
+  if (likely(old && size <= ((size_t *)old)[-1])) return old;
+  size_t whole = LINE, *taken;
+  while (whole - sizeof *taken < size) whole *= 2;
+  *(taken = arena_take(whole)) = whole - sizeof *taken;
+  return taken + 1;
+}

@@ -96,15 +96,15 @@ static void load_drivers_once(const struct call *call, unsigned function) {
   ((int32_t(*)(uint32_t, void *, uint32_t *))call->real)(0, NULL, &(uint32_t){0});
 }
 
-const struct clearance *ask(struct call *call, unsigned function, unsigned phase, uint64_t key, uint64_t detail) {
+const struct clearance *ask(struct call *call, unsigned function, uint64_t key, uint64_t detail) {
   process_start();
   if (PEEK(gave_up) || !*environment_channel()) return &unchecked;
   int errno_before = errno;
   load_drivers_once(call, function);
   struct question question = {.process = process_token, .call = (uintptr_t)call,
                               .key = key, .detail = detail, .subject_state = key >> KEY_STATE_SHIFT,
-                              .history = (uintptr_t)obituaries, .function = function, .phase = phase,
-                              .needs_counters = !PEEK(counters)};
+                              .history = (uintptr_t)obituaries, .function = function,
+                              .phase = key % (1 << PHASE_BITS), .needs_counters = !PEEK(counters)};
   memcpy(question.registers, call->r, sizeof question.registers);
   strncat(question.scope, environment_scope(), sizeof question.scope - 1);
 

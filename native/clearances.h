@@ -14,11 +14,11 @@ typedef uint64_t loose64 __attribute__((aligned(1), may_alias));
 typedef uint32_t loose32 __attribute__((aligned(1), may_alias));
 
 INLINE uint64_t key_of(uint64_t state, unsigned function, unsigned phase) {
-  return state << KEY_STATE_SHIFT | function << 2 | phase;
+  return state << KEY_STATE_SHIFT | function << PHASE_BITS | phase;
 }
 
 INLINE struct clearance **chain_of(uint64_t key, uint64_t detail) {
-  return &clearances[(key + (detail << 24)) * GOLDEN >> (64 - CLEARANCE_BITS)];
+  return &clearances[((key << 24) + detail) * GOLDEN >> (64 - CLEARANCE_BITS)];
 }
 
 INLINE const struct step *steps_of(const struct clearance *clearance) { return (const struct step *)(clearance + 1); }

@@ -3,7 +3,7 @@
 
 #include <sys/mman.h>
 
-static const size_t SIZE = sizeof(uint64_t) * STRIPES * COUNTERS;
+static const size_t SIZE = sizeof(uint64_t) * STRIPES * COUNTERS + sizeof(struct names);
 
 uint64_t *counters;
 THREAD_LOCAL uint64_t *own_stripe;
@@ -19,6 +19,12 @@ void counters_map(int descriptor) {
 uint64_t *counters_join(void) {
   uint64_t *all = PEEK(counters);
   return own_stripe = all + (BUMP(all[COUNTER_THREADS], 1) - 1) % STRIPES * COUNTERS;
+}
+
+uint64_t counters_total(uint64_t index) {
+  uint64_t total = 0;
+  for (int stripe = 0; stripe < STRIPES; stripe++) total += PEEK(PEEK(counters)[stripe * COUNTERS + index]);
+  return total;
 }
 
 /* Tells the checker, which names it in the summary, that some calls went by unseen. */

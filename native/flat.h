@@ -25,12 +25,15 @@ INLINE struct record *record_nearby(uint64_t handle) {
 
 INLINE int32_t set_flat(uint64_t handle, uint32_t index, uint64_t size, const void *value, void *real,
                         const struct shape *shape, set_argument_through *general) {
-  const struct record *kernel = record_nearby(handle);
-  if (unlikely(!kernel || !real)) return general(handle, index, size, value, real, __builtin_return_address(0));
-  uint64_t key = key_of(PEEK(kernel->state), shape->function, PHASE_FLAT);
-  for (const struct clearance *each = PEEK(*chain_of(key, index)); likely(each); each = PEEK(each->next)) {
+  const struct record *subject = record_nearby(handle);
+  const struct kernel *kernel = likely(subject) ? PEEK(subject->kernel) : NULL;
+  if (unlikely(!kernel || !has_slot(kernel, index) || !real))
+    return general(handle, index, size, value, real, __builtin_return_address(0));
+  struct slot *slot = &slots_of(kernel)[index];
+  uint64_t key = key_of(PEEK(subject->state), shape->function, PHASE_FLAT), kind = slot->kind;
+  for (const struct clearance *each = PEEK(*chain_of(key, kind)); likely(each); each = PEEK(each->next)) {
     const struct flat *flat = (const struct flat *)(each + 1);
-    if (unlikely(each->key != key || each->detail != index)) continue;
+    if (unlikely(each->key != key || each->detail != kind)) continue;
     if (unlikely(!within(size, flat->size) || !within((uintptr_t)value, flat->value))) continue;
     uint64_t ref = REF_NO_OBJECT, bytes = size;
     if (flat->object_state) {
@@ -39,13 +42,12 @@ INLINE int32_t set_flat(uint64_t handle, uint32_t index, uint64_t size, const vo
       if (unlikely(!within(bytes = object->fields[0], flat->first_field))) continue;
       ref = PEEK(object->ref);
     }
-    uint64_t *slot = kernel->extra + flat->slot;
     bytes &= flat->bytes_mask;
     int32_t status = ((set_argument *)real)(handle, index, size, value);
     if (unlikely(status))
       return flat_refused(handle, index, size, value, status, shape, real, __builtin_return_address(0));
-    slot[0] = ref;
-    slot[1] = bytes;
+    slot->ref = ref;
+    slot->bytes = bytes;
     return 0;
   }
   return general(handle, index, size, value, real, __builtin_return_address(0));

@@ -30,17 +30,28 @@ void act_on(const struct clearance *clearance, struct call *call) {
   }
 }
 
+/* Looks among the clearances that are filed under a word of the subject's kernel, and then asks. */
+const struct clearance *clear_rarely(struct call *call, unsigned function, uint64_t key, uint64_t detail) {
+  const struct kernel *kernel = PEEK(((struct record *)call->r[REG_SUBJECT])->kernel);
+  for (int i = FILING_WORDS; kernel && i--;) {
+    const struct clearance *found = first_that_holds(call, key, detail ^ kernel->filing[i] << FILING_SHIFT);
+    if (found) return found;
+  }
+  return ask(call, function, key, detail);
+}
+
 static void follow_outcome(struct call *call, const struct shape *shape, const struct clearance *before) {
   uint32_t status = call->r[REG_STATUS];
-  call->r[REG_NOTE] = 0;
   if (!status && before->after) run_steps(steps_of(before) + before->after, call);
   bool explained = before->actions & DO_EXPLAINED || status == (uint32_t)before->status;
   if (explained && !(before->actions & DO_FOLLOW_UP)) return;
   /* The outcome's hooks run either way; its rules keep quiet about a refusal that has been explained. */
   unsigned phase = explained && status ? PHASE_EXPLAINED : PHASE_OUTCOME;
-  uint64_t detail = call->r[REG_NOTE] ? (uint32_t)PEEK(*(uint64_t *)call->r[REG_NOTE]) : detail_of(call, shape);
   const struct clearance *outcome;
-  while ((outcome = clear(call, shape, phase, detail))->actions & DO_REPEAT) shape->invoke(call);
+  while ((outcome = clear(call, shape, phase))->actions & (DO_REPEAT | DO_GO_ON)) {
+    if (outcome->actions & DO_REPEAT) shape->invoke(call);
+    else phase = call->r[REG_PHASE];
+  }
   act_on(outcome, call);
 }
 

@@ -41,9 +41,16 @@ INLINE struct record *record_if_held(uint64_t ref) {
   return likely(PEEK(record->holds)) ? record : NULL;
 }
 
+INLINE struct slot *slots_of(const struct kernel *kernel) { return (struct slot *)(kernel + 1); }
+
+INLINE bool has_slot(const struct kernel *kernel, uint64_t index) {
+  return sizeof *kernel + index * sizeof(struct slot) < kernel->size;
+}
+
 struct record *record_create(uint64_t handle, uint64_t state, void *caller);
 void record_adopt(struct record *child, struct record *parent);
 uint64_t *record_reserve(struct record *record, uint64_t words);
+void record_describe(struct record *record, const struct kernel *kernel);
 void record_tally(struct record *record, uint32_t index);
 void record_retain(struct record *record);
 void record_release(struct record *record, void *caller);

@@ -8,7 +8,8 @@
 uint64_t process_token;
 
 /* In the order in which they nest. */
-static pthread_mutex_t *const locks[] = {&ranges_lock, &clearances_lock, &handles_lock, &arena_lock, &limit_lock};
+static pthread_mutex_t *const locks[] = {&ranges_lock, &clearances_lock, &handles_lock,
+                                         &notes_lock,  &arena_lock,      &limit_lock};
 enum { LOCKS = sizeof locks / sizeof *locks };
 
 static void new_token(void) {

@@ -24,11 +24,12 @@ void record_adopt(struct record *child, struct record *parent) {
 }
 
 uint64_t *record_reserve(struct record *record, uint64_t words) {
-  if (unlikely(!record->extra || words > (uint64_t)1 << record->extra_log2)) {
-    for (record->extra_log2 = 3; words > (uint64_t)1 << record->extra_log2;) record->extra_log2++;
-    record->extra = arena_take(sizeof(uint64_t) << record->extra_log2);
-  }
+  record->extra = arena_retake(record->extra, words * sizeof(uint64_t));
   return memset(record->extra, 0, words * sizeof(uint64_t));
+}
+
+void record_describe(struct record *record, const struct kernel *kernel) {
+  POKE(record->kernel, memcpy(arena_retake(record->kernel, kernel->size), kernel, kernel->size));
 }
 
 void record_retain(struct record *record) {

@@ -60,6 +60,7 @@ struct call {
 
 /* arena.c */
 void *arena_take(size_t size);
+void *arena_retake(void *old, size_t size);
 extern pthread_mutex_t arena_lock;
 
 /* counters.c */
@@ -68,10 +69,16 @@ extern THREAD_LOCAL uint64_t *own_stripe;
 void counters_map(int descriptor);
 uint64_t *counters_join(void);
 INLINE uint64_t *counter(uint64_t index) { return (likely(own_stripe) ? own_stripe : counters_join()) + index; }
+uint64_t counters_total(uint64_t index);
 void counters_note_loss(void);
 
+/* names.c */
+uint64_t name_counters(const struct answer *answer);
+
 /* notes.c */
-uint64_t *note_under(uint64_t owner, uint64_t key);
+extern pthread_mutex_t notes_lock;
+const uint64_t *note_under(uint64_t owner, uint64_t key);
+void note_keep(uint64_t owner, uint64_t key, const uint64_t *block);
 
 /* ranges.c */
 extern pthread_mutex_t ranges_lock;
@@ -104,7 +111,7 @@ uint64_t query_answer(struct call *call, const struct query *query, struct answe
 
 /* channel.c, errands.c */
 struct iovec run_errand(struct call *call, const struct request *request, size_t size, uint64_t *reply);
-const struct clearance *ask(struct call *call, unsigned function, unsigned phase, uint64_t key, uint64_t detail);
+const struct clearance *ask(struct call *call, unsigned function, uint64_t key, uint64_t detail);
 void *keep(struct call *call, size_t size);
 void release_kept(struct call *call);
 

@@ -13,15 +13,44 @@ static uint64_t common_state(const loose64 *handles, uint64_t count) {
   return state;
 }
 
+RACY INLINE uint64_t gather(const struct kernel *kernel, uint64_t kinds, uint32_t offset) {
+  uint64_t bits = 0;
+  for (uint64_t i = 0; has_slot(kernel, i); i++) {
+    const char *object = (const char *)record_if_held(slots_of(kernel)[i].ref);
+    if (unlikely(!object)) return UINT64_MAX;
+    bits |= *(const loose64 *)(object + offset) & -(uint64_t)!!(slots_of(kernel)[i].kind & kinds);
+  }
+  return bits;
+}
+
+RACY INLINE uint64_t total(const struct kernel *kernel, uint64_t kinds) {
+  uint64_t sum = 0;
+  for (uint64_t i = 0; has_slot(kernel, i); i++) {
+    const struct slot *slot = &slots_of(kernel)[i];
+    if (slot->kind & kinds && slot->ref && __builtin_add_overflow(sum, slot->bytes, &sum)) return UINT64_MAX;
+  }
+  return sum;
+}
+
+static uint64_t *new_block(struct call *call, uint64_t size) {
+  uint64_t *block = keep(call, size);
+  if (!block) block = arena_take(size); /* the steps that follow cannot do without */
+  *(uint64_t *)memset(block, 0, size) = size;
+  return block;
+}
+
 static void raise_to(uint64_t *peak, uint64_t value) {
   uint64_t seen = PEEK(*peak);
   while (seen < value && !__atomic_compare_exchange_n(peak, &seen, value, true, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
   }
 }
 
-static __attribute__((noinline)) uint64_t digest_of_answer(struct call *call, uint32_t rest, uint64_t x, uint64_t y) {
-  struct query query = {rest >> 16, (uint16_t)rest ? 3 : 2, {x, y, (uint16_t)rest}};
-  return query_answer(call, &query, &(struct answer){0});
+static __attribute__((noinline)) uint64_t put_query(struct call *call, const struct step *step, uint64_t x, uint64_t y) {
+  uint16_t third = step->offset;
+  struct answer answer;
+  query_answer(call, &(struct query){step->offset >> 16, third ? 3 : 2, {x, y, third}}, &answer);
+  if (step->op == OP_NAME) return name_counters(&answer);
+  return step->op == OP_QUERY ? answer.digest : answer.status ? 0 : *(loose64 *)answer.start;
 }
 
 #define X (r[step->a])
@@ -43,13 +72,15 @@ RACY bool run_steps(const struct step *step, struct call *call) {
       [OP_MODULO] = &&modulo,           [OP_AND] = &&both,                [OP_MIX] = &&mixed,
       [OP_AT_MOST] = &&at_most,         [OP_EQUAL] = &&equal,             [OP_FIND] = &&find,
       [OP_FIND_RANGE] = &&find_range,   [OP_FOLLOW] = &&follow,           [OP_HELD] = &&held,
-      [OP_COMMON_STATE] = &&common,     [OP_SITE] = &&site,               [OP_LENGTH] = &&length,
-      [OP_TEXT] = &&text,               [OP_QUERY] = &&query,             [OP_NOTE] = &&note,
-      [OP_STORE] = &&store,             [OP_STORE32] = &&store32,         [OP_INCREASE] = &&increase,
-      [OP_COUNT] = &&count,             [OP_PEAK] = &&peak,               [OP_MARK] = &&mark,
-      [OP_CREATE] = &&create,           [OP_ADOPT] = &&adopt,             [OP_RESERVE] = &&reserve,
-      [OP_SPAN] = &&span,               [OP_TALLY] = &&tally,             [OP_RETAIN] = &&retain,
-      [OP_RELEASE] = &&release,
+      [OP_COMMON_STATE] = &&common,     [OP_GATHER] = &&gather,           [OP_TOTAL] = &&total,
+      [OP_COUNTED] = &&counted,         [OP_SITE] = &&site,               [OP_LENGTH] = &&length,
+      [OP_TEXT] = &&text,               [OP_QUERY] = &&query,             [OP_ANSWER] = &&query,
+      [OP_NAME] = &&query,              [OP_NOTE] = &&note,               [OP_STORE] = &&store,
+      [OP_STORE32] = &&store32,         [OP_INCREASE] = &&increase,       [OP_COUNT] = &&count,
+      [OP_PEAK] = &&peak,               [OP_MARK] = &&mark,               [OP_CREATE] = &&create,
+      [OP_ADOPT] = &&adopt,             [OP_RESERVE] = &&reserve,         [OP_BLOCK] = &&block,
+      [OP_KEEP] = &&keep,               [OP_DESCRIBE] = &&describe,       [OP_SPAN] = &&span,
+      [OP_TALLY] = &&tally,             [OP_RETAIN] = &&retain,           [OP_RELEASE] = &&release,
   };
   uint64_t *r = call->r, result;
   goto *labels[step->op];
@@ -83,12 +114,15 @@ find_range: GIVE(range_find(X));
 follow: GIVE(record_follow(X));
 held: GIVE(record_if_held(*(loose64 *)(X + Y)));
 common: GIVE(common_state((const loose64 *)X, Y));
+gather: GIVE(gather((const struct kernel *)X, Y, step->offset));
+total: GIVE(total((const struct kernel *)X, Y));
+counted: GIVE(counters_total(Y));
 site:
   if (!call->site) call->site = stack_site(call);
   GIVE(call->site);
 length: GIVE(strlen((const char *)X));
 text: GIVE(digest_of(0, (const char *)Y, strlen((const char *)Y) + 1));
-query: GIVE(digest_of_answer(call, step->offset, X, Y));
+query: GIVE(put_query(call, step, X, Y));
 note: GIVE(note_under(X, Y));
 
 store: *(loose64 *)PLACE = Y; NEXT;
@@ -102,6 +136,9 @@ mark:
 create: GIVE(record_create(X, Y, call->caller));
 adopt: record_adopt(RECORD, (struct record *)Y); NEXT;
 reserve: GIVE(record_reserve(RECORD, Y));
+block: GIVE(new_block(call, Y));
+keep: note_keep(X, Y, (const uint64_t *)r[step->offset]); NEXT;
+describe: record_describe(RECORD, (const struct kernel *)Y); NEXT;
 span: range_add(RECORD, Y); NEXT;
 tally: record_tally(RECORD, Y); NEXT;
 retain: record_retain(RECORD); NEXT;

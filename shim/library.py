@@ -24,12 +24,14 @@ NATIVE = SHIM.parent / "native"
 COMPILE = ["-O3", "-fPIC", "-fvisibility=hidden", "-fno-plt", "-fasynchronous-unwind-tables", "-Wall", "-Wextra"]
 # -Bsymbolic keeps the shim's view of its own stubs; nodelete keeps its fork handlers valid.
 LINK = ["-shared", "-static-libgcc", "-Wl,-Bsymbolic", "-Wl,-z,nodelete", "-pthread", "-ldl"]
+DIGEST = "uint64_t digest_of(uint64_t status, const void *data, size_t size);"
 
 
 def _write_glue(path: Path, description: str) -> None:
     ffi = FFI()
     ffi.cdef((NATIVE / "wire.h").read_text())
     ffi.cdef("static const char *const description; int become_subreaper(void); int new_memory_file(void);")
+    ffi.cdef(DIGEST)
     ffi.set_source(
         "clcheck._shim",
         f"""
@@ -37,6 +39,7 @@ def _write_glue(path: Path, description: str) -> None:
         #include <sys/mman.h>
         #include <sys/prctl.h>
         #include "wire.h"
+        {DIGEST}
         static const char *const description = {json.dumps(description)};
         static int become_subreaper(void) {{ return prctl(PR_SET_CHILD_SUBREAPER, 1); }}
         static int new_memory_file(void) {{ return memfd_create("clcheck", MFD_CLOEXEC); }}

@@ -23,7 +23,7 @@ HANDLES = {
     "cl_semaphore_khr": "semaphore",
     "cl_accelerator_intel": "accelerator",
 }
-DETAILS = ("param_name", "arg_index")
+BY_SLOT, BY_KERNEL = -2, -3  # as in forward.h
 REPLACED = ("options", "pfn_notify", "user_data")  # the driver may get another value than the program gave
 PER_LOADER = re.compile(r"clGetPlatform|clGetDeviceIDs|clCreateContextFromType|clGetExtensionFunctionAddress")
 
@@ -37,7 +37,11 @@ def _subject(function: Function) -> int:
 
 def _detail(function: Function) -> int:
     names = [each.name for each in function.parameters]
-    return next((names.index(name) for name in DETAILS if name in names), -1)
+    if names[:2] == ["kernel", "arg_index"]:
+        return BY_SLOT
+    if "kernel" in names and "command_queue" in names and "param_name" not in names:
+        return BY_KERNEL
+    return names.index("param_name") if "param_name" in names else -1
 
 
 def _invoke(function: Function) -> str:
@@ -148,7 +152,7 @@ def generate_stubs(functions: list[Function]) -> str:
 #include "routes.h"
 #define CALLER __builtin_return_address(0)
 #define WORD(value) (sizeof(value) == 4 ? (uint32_t)(uintptr_t)(value) : (uint64_t)(value))
-_Static_assert(ROUTES == {ROUTES} && {len(functions)} << 2 < 1 << KEY_STATE_SHIFT, "the tables fit");
+_Static_assert(ROUTES == {ROUTES} && {len(functions)} << PHASE_BITS < 1 << KEY_STATE_SHIFT, "the tables fit");
 _Static_assert({max(len(each.parameters) for each in functions)} <= MAX_PARAMETERS, "the parameters fit");
 void *next_functions[{len(functions)}], *query_functions[{len(functions)}], *routed_functions[{len(functions)}][ROUTES];
 {"".join(_general_path(*each) + _entrances(*each) for each in enumerate(functions))}
@@ -161,5 +165,5 @@ const unsigned entry_count = {len(functions)};
 
 def describe(functions: list[Function], constants: dict[str, int]) -> str:
     """The JSON that clcheck.model.opencl reads."""
-    table = [[*each, _subject(each), _detail(each), _lists_handles(each)] for each in functions]
+    table = [[*each, _subject(each), _lists_handles(each)] for each in functions]
     return json.dumps({"functions": table, "constants": constants, "handles": HANDLES}, separators=(",", ":"))

@@ -4,13 +4,13 @@ to the shim's records becomes part of the call's clearance."""
 import re
 from functools import cache
 
-from clcheck.hooks import builds, devices, kernels, launches, lifetimes, memory, programs, queries
+from clcheck.hooks import builds, devices, functions, kernels, launches, lifetimes, memory, programs, queries
 from clcheck.hooks.effects import Hook
 
-_MODULES = (lifetimes, devices, memory, programs, builds, kernels, launches, queries)
+_MODULES = (lifetimes, devices, memory, programs, builds, kernels, functions, launches, queries)
 
 
 @cache
-def hooks_for(function: str, is_outcome: bool) -> list[Hook]:
+def hooks_for(function: str, phase: int) -> list[Hook]:
     every = [each for module in _MODULES for each in vars(module).values() if isinstance(each, Hook)]
-    return [each for each in every if each.is_outcome == is_outcome and re.fullmatch(each.functions, function)]
+    return [each for each in every if each.phase == phase and re.fullmatch(each.functions, function)]

@@ -6,13 +6,16 @@ import struct
 
 from clcheck._shim import lib
 from clcheck.hooks.effects import after, before, follow_up, result
-from clcheck.hooks.programs import number_program, track_program
+from clcheck.hooks.programs import program_fields, track_program
 from clcheck.model.building import BuildProgram
 from clcheck.model.call import Call
+from clcheck.model.declarations import can_tell_of_kernels
 from clcheck.model.kernels import Program
-from clcheck.model.objects import NUMBER
+from clcheck.model.numbers import shown
+from clcheck.model.objects import EDITION
 from clcheck.model.opencl import cl
 from clcheck.model.sources import import_parsers_ahead
+from clcheck.model.trace import digest_of_text
 from clcheck.model.world import Tag
 
 # Only guesses, for what to do while the driver builds: import the parsers, or read the source too.
@@ -20,6 +23,8 @@ MAY_NEED_READING = re.compile(r"constant|typedef|struct")
 CONSTANT_PARAMETER = r"constant\s[\w\s]{0,80}\*[\w\s]{0,80}[,)]"
 ARG_INFO = "-cl-kernel-arg-info"
 OPTION_REFUSALS = (cl.INVALID_BUILD_OPTIONS, cl.INVALID_COMPILER_OPTIONS, cl.INVALID_LINKER_OPTIONS)
+# An edition starts as the program's ref. This keeps its low half, and leads far from the record's next refs.
+NEXT_EDITION = 0x9E3779B1 << 32
 
 
 def _has_passing_headers(program: Program) -> bool:
@@ -37,63 +42,92 @@ def _use_the_wait(program: Program) -> None:
         import_parsers_ahead()
 
 
+def _copy_in_program(call: Call, text: bytes) -> int:
+    """The address of a C string. A clearance needs one that outlasts this call."""
+    trace = call.trace
+    if not trace.reusable:
+        return trace.thread.keep(text + b"\0")
+    trace.thread.take_notes(lib.REF_NO_OBJECT, {digest_of_text(text): text + b"\0"})
+    return shown(trace.compute(lib.OP_NOTE, lib.REF_NO_OBJECT, digest_of_text(text))) + 8
+
+
+def _replace_program(call: Call, program: Program) -> None:
+    subject = call.objects["program"]
+    for offset, value in program_fields(call, subject.handle, program).items():
+        call.trace.effect(call.trace.before, lib.OP_STORE, subject.record, value, offset)
+
+
+def _is_tracked(call: BuildProgram) -> bool:
+    return "input_programs" in call or call.objects["program"].kind == "program"
+
+
 @before(BuildProgram.functions)
 def add_argument_information(call: BuildProgram) -> None:
-    is_link = "input_programs" in call
-    call.process.builds.pop(call.trace.thread.identity, None)  # of an earlier build, which has succeeded
+    is_link, trace = "input_programs" in call, call.trace
     if is_link or call.actions & lib.DO_EXPLAINED or call.answer:  # a foreseen refusal is not followed up unasked
         follow_up(call)
-    if call.is_blocked or (not is_link and call.objects["program"].kind != "program"):
+    if call.is_blocked or not _is_tracked(call):
         return
-    program, trace = call.program, call.trace
-    if _has_passing_headers(program):
-        follow_up(call)
     # A refused link is tried again without the option, which would call a callback twice.
-    program.has_added_option = (
+    adds_option = (
         ARG_INFO not in call.options.split()
         and not (is_link and (call["pfn_notify"] or "-create-library" in call.options))
-        and all((device.profile.version or (1, 2)) >= (1, 2) for device in call.built_for)
+        and can_tell_of_kernels(call.built_for)
     )
+    # It counts as built at once, since a callback may create kernels before the call returns.
+    program = call.program._replace(built=True, has_added_option=adds_option)
+    if _has_passing_headers(program):
+        follow_up(call)
     _use_the_wait(program)
-    program.built = True  # a callback may create kernels before the call returns
-    if program.has_added_option:
-        options = os.fsencode(f"{call.options} {ARG_INFO}" if call.options else ARG_INFO)
-        trace.set_register(trace.before, lib.REG_REPLACED, call["options"] or 1)
-        trace.set_register(trace.before, call.positions["options"], trace.thread.keep(options + b"\0"))
     if is_link:
+        trace.reusable = False
         call.process.links[trace.thread.identity] = (program, Tag("program", call.context))
     else:
-        subject = call.objects["program"]
-        call.process.builds[trace.thread.identity] = subject.program
-        trace.effect(trace.before, lib.OP_STORE, subject.record, number_program(call, subject.handle, program), NUMBER)
+        _replace_program(call, program)
+        trace.effect(trace.before, lib.OP_INCREASE, call.objects["program"].record, NEXT_EDITION, EDITION)
+    if adds_option:
+        options = os.fsencode(f"{call.options} {ARG_INFO}" if call.options else ARG_INFO)
+        trace.set_register(trace.before, lib.REG_REPLACED, call["options"] or 1)
+        trace.set_register(trace.before, call.positions["options"], _copy_in_program(call, options))
 
 
-@after(BuildProgram.functions)
-def finish_build(call: BuildProgram) -> None:
-    trace, process = call.trace, call.process
-    trace.reusable = False
-    is_link = "input_programs" in call
-    if trace.thread.identity not in (process.links if is_link else process.builds):
+def _repeats_without_option(call: BuildProgram, program: Program) -> bool:
+    if call.status not in OPTION_REFUSALS or not program.has_added_option or call["pfn_notify"]:
+        return False
+    call.trace.set_register(call.trace.before, call.positions["options"], call.passed_options)
+    call.trace.set_register(call.trace.before, lib.REG_REPLACED, 0)
+    call.actions |= lib.DO_REPEAT
+    return True
+
+
+@after("clLinkProgram")
+def finish_link(call: BuildProgram) -> None:
+    call.trace.reusable = False
+    links, identity = call.process.links, call.trace.thread.identity
+    if identity not in links:
         return
-    program = process.links[trace.thread.identity][0] if is_link else call.objects["program"].program
-    if call.status in OPTION_REFUSALS and program.has_added_option and not call["pfn_notify"]:
-        program.has_added_option = False
-        trace.set_register(trace.before, call.positions["options"], call.passed_options)
-        trace.set_register(trace.before, lib.REG_REPLACED, 0)
-        call.actions |= lib.DO_REPEAT
-    elif is_link:
-        _, tag = process.links.pop(trace.thread.identity)
-        program.built = not call.status
-        if result(call) and not (call["pfn_notify"] and _is_adopted(call)):
-            track_program(call, result(call), program, tag)
-    else:
-        old = process.builds.pop(trace.thread.identity)
-        if call.status in (cl.BUILD_PROGRAM_FAILURE, cl.COMPILE_PROGRAM_FAILURE):
-            program.built = False
-        elif call.status:  # refused outright, so the earlier build stands
-            vars(program).update(vars(old))
-        elif _has_passing_headers(program):
-            program.read()
+    program, tag = links.pop(identity)
+    if _repeats_without_option(call, program):
+        links[identity] = program._replace(has_added_option=False), tag
+    elif result(call) and not (call["pfn_notify"] and _is_adopted(call)):
+        track_program(call, result(call), program._replace(built=not call.status), tag)
+
+
+@after("cl(Build|Compile)Program")
+def finish_build(call: BuildProgram) -> None:
+    call.trace.reusable = False
+    _ = call.options, call.built_for  # if these cannot be read, the hook before the call has stopped at them too
+    if not _is_tracked(call):
+        return
+    program = call.objects["program"].program
+    if _repeats_without_option(call, program):
+        _replace_program(call, program._replace(has_added_option=False))
+    elif call.status in (cl.BUILD_PROGRAM_FAILURE, cl.COMPILE_PROGRAM_FAILURE):
+        _replace_program(call, program._replace(built=False))
+    elif call.status:  # refused outright
+        _replace_program(call, program.earlier or program)
+    elif _has_passing_headers(program):
+        program.read()
 
 
 def adopt_linked_program(call: Call) -> bool:
@@ -103,7 +137,7 @@ def adopt_linked_program(call: Call) -> bool:
         return False
     if (subject.kind == "program" and subject.exists) or not subject.handle:
         return False
-    call.status = 0  # the effects are for now
+    call.status, call.trace.reusable = 0, False  # the effects are for now
     # With several links at once there is no telling whose it is, and a wrong source would be worse than none.
     program, tag = links[0] if len(links) == 1 else (Program("link", built=True), Tag("program"))
     track_program(call, subject.handle, program, tag)

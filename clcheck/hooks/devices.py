@@ -3,9 +3,6 @@
 from clcheck._shim import lib
 from clcheck.hooks.effects import (
     after,
-    as_number,
-    as_numbers,
-    as_text,
     before,
     create,
     follow_up,
@@ -14,9 +11,10 @@ from clcheck.hooks.effects import (
     result,
     store,
 )
+from clcheck.model.answers import as_number, as_numbers, as_text
 from clcheck.model.call import Call
 from clcheck.model.kernels import Context, Device
-from clcheck.model.objects import BORROWED, REF, REFERENCES, Object
+from clcheck.model.objects import BORROWED, REFERENCES, Object
 from clcheck.model.opencl import CONSTANTS, cl
 from clcheck.model.trace import Query
 from clcheck.model.world import Tag
@@ -168,7 +166,7 @@ def track_context(call: Call) -> None:
             # The context keeps its sub-devices, and hands them out again in queries.
             on_success(call, lib.OP_INCREASE, each.record, ONE_HOLD, REFERENCES)
             store(call, each.record, {BORROWED: 1})
-            context.held.append(int(each.field(REF)))
+            context.held.append(int(each.ref))
     context.handle, context.was_released = handle, False
     create(call, handle, Tag("context", context), None)
 

@@ -14,21 +14,32 @@ NEVER_LEAKED = ("platform", "device", "mapping", PLACEHOLDER)
 
 class Hook(NamedTuple):
     functions: str
-    is_outcome: bool
+    phase: int
     run: Callable[[Any], None]
 
 
+def at_phase(functions: str, phase: int) -> Callable[[Callable[[Any], None]], Hook]:
+    return lambda run: Hook(functions, phase, run)
+
+
 def before(functions: str) -> Callable[[Callable[[Any], None]], Hook]:
-    return lambda run: Hook(functions, False, run)
+    return at_phase(functions, lib.PHASE_BEFORE)
 
 
 def after(functions: str) -> Callable[[Callable[[Any], None]], Hook]:
     """Runs once the driver has returned, if it refused the call or a hook asked to `follow_up`."""
-    return lambda run: Hook(functions, True, run)
+    return at_phase(functions, lib.PHASE_OUTCOME)
 
 
 def follow_up(call: Call) -> None:
     call.actions |= lib.DO_FOLLOW_UP
+
+
+def go_on(call: Call, phase: int, detail: int = 0) -> None:
+    """Leaves the rest of an outcome to another clearance, or to the hooks of that phase."""
+    call.actions |= lib.DO_GO_ON
+    call.trace.set_register(call.trace.before, lib.REG_PHASE, phase)
+    call.trace.set_register(call.trace.before, lib.REG_DETAIL, detail)
 
 
 def succeeded(call: Call) -> list[Traced]:
@@ -77,15 +88,3 @@ def listed_results(call: Call) -> list[int]:
     if call.status or not call[output.name]:
         return []
     return list(call.trace.array(call[output.name], min(int(call[output.length]), int(result(call)))))
-
-
-def as_number(answer: bytes | None) -> int | None:
-    return int.from_bytes(answer, "little") if answer else None
-
-
-def as_numbers(answer: bytes | None) -> list[int]:
-    return list(memoryview(answer).cast("Q")) if answer else []
-
-
-def as_text(answer: bytes | None) -> str:
-    return (answer or b"").partition(b"\0")[0].decode(errors="replace")

@@ -1,105 +1,171 @@
-"""Describes a kernel function, from the driver's answers first and from its source where those stop."""
+"""Describes a kernel function, from the driver's answers first and from its listing where those stop.
+
+That takes a clearance for each parameter and one for the rest, so a new function is a question only for what is new
+about it. The description grows in a block, and ends as a note from which later kernel objects copy theirs.
+"""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import reduce
+from typing import cast
 
-from clcheck.hooks.effects import as_number, as_numbers, as_text
+from clcheck._shim import lib
+from clcheck.errors import ClcheckError
+from clcheck.hooks import listings
+from clcheck.hooks.effects import after, at_phase, go_on, on_success, store
+from clcheck.hooks.kernels import CREATING, track_kernel
+from clcheck.hooks.listings import Body, Listing, Standing, find_note, list_kernels
+from clcheck.model import descriptions
+from clcheck.model.answers import as_number, as_numbers, as_text
 from clcheck.model.call import Call
-from clcheck.model.kernels import Build, Device, Parameter, Program, Shape, Signature
-from clcheck.model.opencl import HANDLE_SIZE, cl
-from clcheck.model.trace import Query
-from clcheck.signatures import KernelSource, SourceParameter, builtin_size
-
-ADDRESSES = {
-    cl.KERNEL_ARG_ADDRESS_GLOBAL: "global",
-    cl.KERNEL_ARG_ADDRESS_CONSTANT: "constant",
-    cl.KERNEL_ARG_ADDRESS_LOCAL: "local",
-}
-ACCESSES = {
-    cl.KERNEL_ARG_ACCESS_READ_ONLY: "read_only",
-    cl.KERNEL_ARG_ACCESS_WRITE_ONLY: "write_only",
-    cl.KERNEL_ARG_ACCESS_READ_WRITE: "read_write",
-}
-ARGUMENT_QUERIES = (
-    cl.KERNEL_ARG_NAME,
-    cl.KERNEL_ARG_ADDRESS_QUALIFIER,
-    cl.KERNEL_ARG_ACCESS_QUALIFIER,
-    cl.KERNEL_ARG_TYPE_NAME,
-    cl.KERNEL_ARG_TYPE_QUALIFIER,
+from clcheck.model.declarations import (
+    TYPE_QUERIES,
+    argument_query,
+    as_parameter,
+    can_tell_of_kernels,
+    from_driver,
+    merge,
+    needs_source,
 )
+from clcheck.model.kernels import Build, Device, Shape, Traits
+from clcheck.model.opencl import cl
+from clcheck.model.trace import Query
+from clcheck.model.world import HAS_REQUIRED_SIZE, KernelCounter, Tag
+from clcheck.signatures import SourceParameter
+
+TURN, PARAMETER, SHAPE = range(lib.PHASE_FIRST_FREE, lib.PHASE_FIRST_FREE + 3)
+LISTING, BLOCK, COUNT, INDEX = range(lib.REG_CARRIED, lib.REG_ZERO)
 BUILD_QUERIES = (cl.KERNEL_WORK_GROUP_SIZE, cl.KERNEL_LOCAL_MEM_SIZE, cl.KERNEL_COMPILE_WORK_GROUP_SIZE)
-IMAGE_TYPES = ("image1d", "image1d_array", "image1d_buffer", "image2d", "image2d_array", "image3d")
 REMEDIES = {
     "binary": "delete the cached binary, so that it is built from source under clcheck",
     "built-in program": "only its driver can tell",
     "IL": "run the kernel from OpenCL C source, or keep the argument metadata in the IL",
 }
+NO_DECLARATION = "struct sizes and program-scope __constant data of kernel {!r}: its declaration cannot be read"
+NO_LOCAL_SIZE = (
+    "the __local variables of kernel {!r}: this version of PoCL does not count them, and no source gives their size"
+)
 
 
-@lru_cache(4096)
-def _from_driver(answers: tuple[bytes | None, ...], address_bits: int) -> SourceParameter | None:
-    name, address_answer, access_answer, type_answer, qualifiers_answer = answers
-    if address_answer is None:
-        return None
-    address = ADDRESSES.get(as_number(address_answer), "private")
-    access = ACCESSES.get(as_number(access_answer), "")
-    type_name, qualifiers = as_text(type_answer), as_number(qualifiers_answer) or 0
-    if qualifiers & cl.KERNEL_ARG_TYPE_PIPE:
-        kind = "pipe"
-    elif type_name in ("sampler_t", "queue_t"):
-        kind = type_name.removesuffix("_t")
-    elif access and not type_name.endswith("*"):
-        kind = "image"
+def _devices(call: Call) -> Sequence[Device]:
+    return call.context.devices if call.context else ()
+
+
+def _listing(call: Call) -> Listing:
+    return Listing(call, call.register(LISTING))
+
+
+def _traits(call: Call) -> Traits:
+    return call.objects["program"].traits
+
+
+def _type_queries(call: Call) -> list[Query]:
+    names = TYPE_QUERIES if can_tell_of_kernels(_devices(call)) else ()
+    return [argument_query(call.result, call.register(INDEX), each) for each in names]
+
+
+def _build_queries(call: Call) -> list[Query]:
+    return [
+        Query("clGetKernelWorkGroupInfo", (call.result, device.handle, name))
+        for device in _devices(call)
+        for name in BUILD_QUERIES
+    ]
+
+
+def _note_gap(call: Call, sentence: str) -> None:
+    """The summary puts each such kernel's name into the sentence."""
+    counters = on_success(call, lib.OP_LOAD, call.register(BLOCK), offset=descriptions.COUNTERS)
+    on_success(call, lib.OP_MARK, counters, call.world.mark_of_gap(sentence), KernelCounter.GAPS)
+
+
+def _list_and_start_over(call: Call) -> None:
+    list_kernels(call)
+    go_on(call, lib.PHASE_OUTCOME)
+
+
+def _start_description(call: Call, listing: int) -> None:
+    trace = call.trace
+    if not (counters := trace.compute(lib.OP_NAME, *listings.name_query(call).operands)):
+        raise ClcheckError(f"the run has more than {lib.MOST_NAMES:,} names of kernels, or 16 MiB of them")
+    count = on_success(call, lib.OP_ANSWER, *Query("clGetKernelInfo", (call.result, cl.KERNEL_NUM_ARGS)).operands)
+    slots = on_success(call, lib.OP_MULTIPLY, count, descriptions.SLOT_SIZE)
+    block = on_success(call, lib.OP_BLOCK, 0, on_success(call, lib.OP_ADD, slots, descriptions.SLOTS))
+    store(call, block, {descriptions.COUNTERS: counters})
+    for register, value in {LISTING: listing, BLOCK: block, COUNT: count, INDEX: 0}.items():
+        trace.set_register(trace.before, register, value)
+    go_on(call, TURN)
+
+
+@after(CREATING)
+def meet_function(call: Call) -> None:
+    if call.status:
+        return
+    if known := find_note(call, listings.DESCRIPTION):
+        tag = call.world.tags.values[call.trace.field(known, descriptions.TAG)]
+        track_kernel(call, tag, known, call.objects["program"])
+    elif (listing := find_note(call, listings.LISTING)) or not _traits(call).source_always_matters:
+        _start_description(call, listing)
     else:
-        kind = "value" if address == "private" else "pointer"
-    size = builtin_size(type_name.removesuffix("*").strip(), address_bits)
-    const = bool(qualifiers & cl.KERNEL_ARG_TYPE_CONST)
-    by_value = size if kind == "value" else None
-    return SourceParameter(as_text(name), address, kind, type_name, type_name, access, const, by_value, None, size)
+        _list_and_start_over(call)
 
 
-def _is_constant(declared: SourceParameter | None) -> bool:
-    return declared is not None and declared.address == "constant"
+@at_phase(CREATING, TURN)
+def turn_to_next(call: Call) -> None:
+    """The detail only spreads the clearances; each checks for itself what it has depended on."""
+    listing, index, count = _listing(call), call.register(INDEX), call.register(COUNT)
+    if index < count:
+        phase, fact, queries = PARAMETER, listing.declaration(index, count)[0], _type_queries(call)[:1]
+    else:
+        phase, fact, queries = SHAPE, listing.body_number, _build_queries(call)
+    digests = (on_success(call, lib.OP_QUERY, *each.operands) for each in queries)
+    go_on(call, phase, reduce(lambda hashed, digest: on_success(call, lib.OP_MIX, hashed, digest), digests, fact))
 
 
-def _needs_source(declared: SourceParameter | None) -> bool:
-    return not declared or _is_constant(declared) or (declared.kind == "value" and declared.size is None)
+def _lack_of_information(traits: Traits) -> str:
+    if traits.has_source or traits.origin == "source":
+        return "neither the driver nor its source gives argument information; simplify its declaration"
+    origin = "binary" if traits.origin == "link" else traits.origin
+    return f"its {origin} has no argument information; {REMEDIES[origin]}"
 
 
-@lru_cache(4096)
-def _merge(driver: SourceParameter | None, source: SourceParameter) -> SourceParameter:
-    """The source fills the gaps, unless it disagrees with the driver."""
-    if not driver:
+def _names_agree(call: Call, digest_in_source: int) -> bool:
+    query = argument_query(call.result, call.register(INDEX), cl.KERNEL_ARG_NAME)
+    is_same = call.trace.compute(lib.OP_QUERY, *query.operands) == digest_in_source
+    return is_same or not as_text(*call.trace.ask([query]))
+
+
+def _with_source(call: Call, driver: SourceParameter | None) -> SourceParameter | None:
+    listing = _listing(call)
+    number, name = listing.declaration(call.register(INDEX), call.register(COUNT))
+    source = cast("SourceParameter | None", call.world.facts.values[number])
+    if driver:
+        if driver.address == "constant" and listing.standing == Standing.UNDECLARED:
+            _note_gap(call, NO_DECLARATION)
+        return merge(driver, source) if source and _names_agree(call, name) else driver
+    if source and listing.standing == Standing.SURE:
         return source
-    if not _needs_source(driver) or (driver.name and driver.name != source.name):
-        return driver
-    if driver.kind == "value" and source.kind in ("sampler", "queue"):  # behind a typedef
-        return driver._replace(kind=source.kind)
-    if (driver.address, driver.kind) != (source.address, source.kind):
-        return driver
-    return driver._replace(size=source.size, extent=source.extent, alignment=source.alignment)
+    _note_gap(call, f"the arguments of kernel {{!r}}: {_lack_of_information(_traits(call))}")
+    return None
 
 
-@lru_cache(4096)
-def _parameter(declared: SourceParameter | None) -> Parameter:
-    if not declared:
-        return Parameter()
-    if declared.kind == "value":
-        return Parameter("value", size=declared.size, alignment=declared.alignment)
-    if declared.kind != "pointer":
-        image_type = declared.resolved_type.removesuffix("_t")
-        return Parameter(
-            declared.kind,
-            writable=declared.kind == "image" and declared.access != "read_only",
-            size=HANDLE_SIZE,
-            access=declared.access,
-            image_type=image_type if image_type in IMAGE_TYPES else "",
-        )
-    if declared.address == "local":
-        return Parameter("local", alignment=declared.alignment)
-    constant = declared.address == "constant"
-    extent = declared.extent if constant else None
-    return Parameter("buffer", constant, not (constant or declared.const), HANDLE_SIZE, extent)
+@at_phase(CREATING, PARAMETER)
+def describe_parameter(call: Call) -> None:
+    declared, devices = None, _devices(call)
+    if queries := _type_queries(call):
+        declared = from_driver(call.trace.ask(queries), devices[0].compiler.address_bits if devices else 64)
+    if needs_source(declared):
+        if not call.register(LISTING) and _traits(call).has_source:
+            _list_and_start_over(call)
+            return
+        declared = _with_source(call, declared)
+    parameter, block, index = as_parameter(declared), call.register(BLOCK), call.register(INDEX)
+    kind = descriptions.kind_of(call.world, parameter)
+    store(call, block + index * descriptions.SLOT_SIZE, {descriptions.SLOTS + descriptions.SLOT_KIND: kind})
+    earlier = on_success(call, lib.OP_LOAD, block, offset=descriptions.PARAMETERS)
+    store(call, block, {descriptions.PARAMETERS: on_success(call, lib.OP_MIX, earlier, kind)})
+    for offset, share in descriptions.shares_of(parameter).items():
+        on_success(call, lib.OP_INCREASE, block, share, offset)
+    call.trace.set_register(call.trace.before, INDEX, index + 1)
+    go_on(call, TURN)
 
 
 def _builds(
@@ -114,86 +180,52 @@ def _builds(
     return tuple(builds), required
 
 
-def _note_gap(call: Call, sentence: str) -> None:
-    call.trace.reusable = False  # each kernel with a gap has to be named
-    call.world.note_unchecked(sentence)
-
-
-def _with_local_data(call: Call, build: Build, name: str, program: Program, sources: list[KernelSource]) -> Build:
+def _with_local_data(call: Call, build: Build, traits: Traits, body: Body) -> Build:
     """The source tells how the kernel's __local variables are aligned, and their size where the driver does not."""
-    sources = sources if program.needs_locals else []
-    data = next((each.local_data for each in sources if each.local_data), None)
+    data = body.local_data if traits.needs_locals else None
     if build.device.profile.omits_local_variables:
-        is_unread = not sources and (program.needs_locals or not program.readers)
+        is_unread = not (_listing(call).standing != Standing.UNREAD if traits.needs_locals else traits.has_source)
         if call.world.targets and (is_unread or (data and not data.is_whole)):
-            _note_gap(
-                call,
-                f"the __local variables of kernel {name!r}: this version of PoCL does not count them, and no source "
-                "gives their size",
-            )
+            _note_gap(call, NO_LOCAL_SIZE)
         if data and not build.local_mem_size:
             build = build._replace(local_mem_size=data.size, local_mem_omitted=data.size)
     return build._replace(local_alignment=data.alignment) if data else build
 
 
-def _lack_of_information(program: Program) -> str:
-    if program.readers or program.origin == "source":
-        return "neither the driver nor its source gives argument information; simplify its declaration"
-    origin = "binary" if program.origin == "link" else program.origin
-    return f"its {origin} has no argument information; {REMEDIES[origin]}"
-
-
-def _note_gaps_in_source(call: Call, name: str, sources: list[KernelSource], may_use_constants: bool) -> None:
-    """A source that can be read may still leave out a declaration, or a size."""
-    if sources and may_use_constants and all(each.parameters is None for each in sources):
-        _note_gap(
-            call, f"struct sizes and program-scope __constant data of kernel {name!r}: its declaration cannot be read"
-        )
-    for table in (table for each in sources for table, size in each.constants if size is None):
+def _shape(call: Call) -> Shape:
+    """The kernel object is new, so its local memory does not include arguments yet."""
+    traits, body, block = _traits(call), _listing(call).body, call.register(BLOCK)
+    builds, required = _builds(_devices(call), iter(call.trace.ask(_build_queries(call))))
+    if traits.may_define_constants and _listing(call).standing == Standing.UNDECLARED:
+        _note_gap(call, NO_DECLARATION)
+    for table in (table for table, size in body.constants if size is None):
         call.world.note_unchecked(f"the size of __constant {table!r}, which only the device's compiler knows")
-
-
-def describe_function(call: Call, kernel: int, program: Program) -> tuple[str, Signature, bool]:
-    """Its name, its signature, and whether that took the source.
-
-    `kernel` is a new kernel object, so its local memory does not include arguments yet. Other kernels will share this
-    description, so the name may serve only to look into the source, and to note a gap.
-    """
-    ask, devices = call.trace.ask, call.context.devices if call.context else ()
-    first = [Query("clGetKernelInfo", (kernel, each)) for each in (cl.KERNEL_FUNCTION_NAME, cl.KERNEL_NUM_ARGS)]
-    first += [Query("clGetKernelWorkGroupInfo", (kernel, each.handle, n)) for each in devices for n in BUILD_QUERIES]
-    basics = iter(ask(first, unchecked=1))
-    name, count = as_text(next(basics)), as_number(next(basics)) or 0
-    builds, required = _builds(devices, basics)
-    answers: list[bytes | None] = [None] * (len(ARGUMENT_QUERIES) * count)
-    if all((each.device.profile.version or (1, 2)) >= (1, 2) for each in builds):
-        answers = ask(
-            [Query("clGetKernelArgInfo", (kernel, i, each)) for i in range(count) for each in ARGUMENT_QUERIES]
-        )
-    address_bits = builds[0].device.compiler.address_bits if builds else 64
-    declared = [_from_driver(tuple(answers[5 * index : 5 * index + 5]), address_bits) for index in range(count)]
-
-    from_source = program.may_define_constants or program.needs_locals or any(map(_needs_source, declared))
-    sources = [info.about(name) for info in program.read()] if from_source else []
-    for source in sources:
-        if source.parameters and len(source.parameters) == count and (all(declared) or not source.is_doubtful):
-            declared = [_merge(*pair) for pair in zip(declared, source.parameters, strict=True)]
-    if not all(declared):
-        _note_gap(call, f"the arguments of kernel {name!r}: {_lack_of_information(program)}")
-    _note_gaps_in_source(call, name, sources, program.may_define_constants or any(map(_is_constant, declared)))
-    tables = [(table, size) for each in sources for table, size in each.constants if size]
-    shape = Shape(
-        tuple(map(_parameter, declared)),
-        tuple(_with_local_data(call, each, name, program, sources) for each in builds),
+    return Shape(
+        tuple(_with_local_data(call, each, traits, body) for each in builds),
         required,
-        program.non_uniform,
-        "-cl-arm-non-uniform-work-group-size" in program.options,
-        tuple(size for _, size in tables),
+        traits.non_uniform,
+        traits.non_uniform_anywhere,
+        tuple((table, size) for table, size in body.constants if size),
+        bool(call.trace.field(block, descriptions.CONSTANT_COUNT)),
+        bool(call.trace.field(block, descriptions.LOCAL_PADDING)),
     )
-    signature = Signature(
-        shape,
-        tuple(each.name or None if each else None for each in declared),
-        tuple(each.type_name if each else "" for each in declared),
-        tuple(table for table, _ in tables),
-    )
-    return name, signature, from_source
+
+
+@at_phase(CREATING, SHAPE)
+def finish_description(call: Call) -> None:
+    world, program, block, shape = call.world, call.objects["program"], call.register(BLOCK), _shape(call)
+    tag = Tag("kernel", call.context, tuple(each.device for each in shape.builds))
+    owner, counters = listings.note_owner(call), call.trace.field(block, descriptions.COUNTERS)
+    words = {
+        descriptions.SHAPE: world.shapes.number(shape),
+        descriptions.PROGRAM: program.ref if owner else lib.REF_UNKNOWN,
+        descriptions.TAG: world.tags.number(tag),
+    }
+    store(call, block, words)
+    constant_count = call.trace.field(block, descriptions.CONSTANT_COUNT)
+    on_success(call, lib.OP_PEAK, constant_count, counters, KernelCounter.CONSTANT_ARGS)
+    if shape.required_size:
+        on_success(call, lib.OP_MARK, counters, HAS_REQUIRED_SIZE, KernelCounter.MARKS)
+    if owner:
+        on_success(call, lib.OP_KEEP, owner, listings.name_digest(call) + listings.DESCRIPTION, BLOCK)
+    track_kernel(call, tag, block, program)

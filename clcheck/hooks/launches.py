@@ -2,16 +2,16 @@
 
 from clcheck._shim import lib
 from clcheck.hooks.effects import before
+from clcheck.model.descriptions import COUNTERS
 from clcheck.model.launch import Launch
 from clcheck.model.numbers import Traced
-from clcheck.model.objects import COUNTERS
 from clcheck.model.world import FIRST_DEVICE, KernelCounter
 
 
 @before(Launch.functions)
 def name_unknown_group_limit(call: Launch) -> None:
     """AMD's limit for a kernel with reqd_work_group_size is absent from many descriptions of its devices."""
-    if call.bad_handles or not call.kernel.shape.required_size:
+    if call.bad_handles or not call.shape.required_size:
         return
     for each in call.profiles:
         if not each.group_limit(True) and call.group_size > (each.max_work_group_size or 2**64):
@@ -27,7 +27,7 @@ def count_launch(call: Launch) -> None:
     if call.bad_handles:
         trace.effect(trace.always, lib.OP_COUNT, 0, call.world.nameless_launches)
         return
-    counters = call.kernel.field(COUNTERS)
+    counters = call.kernel.described(COUNTERS)
     if (mark := call.world.mark_of(call.device.profile)) == FIRST_DEVICE:  # most runs have one, and save a step
         trace.effect(trace.always, lib.OP_COUNT, 0, counters, KernelCounter.ON_FIRST_DEVICE)
     else:

@@ -3,7 +3,6 @@
 from clcheck._shim import lib
 from clcheck.hooks.effects import (
     after,
-    as_number,
     before,
     create,
     follow_up,
@@ -12,10 +11,11 @@ from clcheck.hooks.effects import (
     result,
     store_extra,
 )
+from clcheck.model.answers import as_number
 from clcheck.model.call import Call
 from clcheck.model.creation import ACCESS, HOST_ACCESS, MEMORY_TYPES, CreateImage, CreateSubBuffer, ImageDescription
 from clcheck.model.freeing import Free, Unmap
-from clcheck.model.objects import FLAGS, MAPS, ORIGIN, REF, ROOT, SIZE, Object
+from clcheck.model.objects import FLAGS, MAPS, ORIGIN, ROOT, SIZE, Object
 from clcheck.model.opencl import cl
 from clcheck.model.trace import Query
 from clcheck.model.world import Tag
@@ -43,7 +43,7 @@ def track_buffer(call: Call) -> None:
 def track_sub_buffer(call: CreateSubBuffer) -> None:
     if call.window:
         parent, (origin, size) = call.objects["buffer"], call.window
-        fields = {SIZE: size, ORIGIN: origin, ROOT: parent.field(REF), FLAGS: _inherited_flags(call["flags"], parent)}
+        fields = {SIZE: size, ORIGIN: origin, ROOT: parent.ref, FLAGS: _inherited_flags(call["flags"], parent)}
         create(call, result(call), Tag("memory", call.context, "sub-buffer"), parent, fields)
 
 
@@ -52,7 +52,7 @@ def track_image(call: CreateImage) -> None:
     image, parent, fields = call.image, call.subject, {FLAGS: call["flags"]}
     if call.base:
         parent = call.base
-        fields = {FLAGS: _inherited_flags(call["flags"], parent), ROOT: parent.field(REF)}
+        fields = {FLAGS: _inherited_flags(call["flags"], parent), ROOT: parent.ref}
     tag = Tag("memory", call.context, image.type if image.type and image.type.startswith("image") else "image")
     words = _image_words(image, call.element_size, call.format[0] << 32 | call.format[1])
     store_extra(call, create(call, result(call), tag, parent, fields), words)
@@ -106,7 +106,7 @@ def track_mapping(call: Call) -> None:
     else:
         memory, pointer = call.objects["buffer" if "buffer" in call else "image"], result(call)
     if memory.needs_mapping:
-        create(call, on_success(call, lib.OP_MIX, pointer, memory.field(REF)), Tag("mapping"), None)
+        create(call, on_success(call, lib.OP_MIX, pointer, memory.ref), Tag("mapping"), None)
         on_success(call, lib.OP_INCREASE, memory.record, 1, MAPS)
 
 

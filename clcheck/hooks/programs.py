@@ -2,15 +2,16 @@
 
 from clcheck._shim import lib
 from clcheck.hooks.binaries import program_from_binaries, remember_binaries
-from clcheck.hooks.effects import after, before, create, follow_up, result
+from clcheck.hooks.effects import after, before, create, follow_up, on_success, result, store
 from clcheck.model.call import LONGEST_LIST, Call
 from clcheck.model.kernels import Program
-from clcheck.model.objects import NUMBER
+from clcheck.model.objects import EDITION, NUMBER, REF, TRAITS
 from clcheck.model.opencl import cl
 from clcheck.model.trace import PAGE
 from clcheck.model.world import Tag
 
 LONGEST_SOURCE = 64 << 20
+MOST_SHARED = 1024
 
 
 def _forget_dead_programs(call: Call) -> None:
@@ -24,21 +25,30 @@ def _forget_dead_programs(call: Call) -> None:
             del call.world.programs[number]
 
 
-def number_program(call: Call, handle: int, program: Program) -> int:
+def _number_program(call: Call, handle: int, program: Program) -> int:
+    """Programs with no source share a number by value, so that clearances can create and build them."""
+    world, programs, shared = call.world, call.process.programs, call.world.shared_programs
+    if program.source is None and not program.readers and (program in shared or len(shared) < MOST_SHARED):
+        world.programs[shared.setdefault(program, next(world.program_numbers))] = program
+        return shared[program]
     call.trace.reusable = False
-    world, programs = call.world, call.process.programs
     if replaced := programs.pop(int(handle), None):  # by a rebuild, or because the driver has reused the address
         del world.programs[replaced]
     else:
         _forget_dead_programs(call)
-    number = programs[int(handle)] = world.program_count = world.program_count + 1
+    number = programs[int(handle)] = next(world.program_numbers)
     world.programs[number] = program
     return number
 
 
+def program_fields(call: Call, handle: int, program: Program) -> dict[int, int]:
+    return {NUMBER: _number_program(call, handle, program), TRAITS: call.world.traits.number(program.traits)}
+
+
 def track_program(call: Call, handle: int, program: Program, tag: Tag) -> None:
     parent = call.subject if call.subject and call.subject.kind == "context" else None
-    create(call, handle, tag, parent, {NUMBER: number_program(call, handle, program)})
+    record = create(call, handle, tag, parent, program_fields(call, handle, program))
+    store(call, record, {EDITION: on_success(call, lib.OP_LOAD, record, offset=REF)})
 
 
 def _read_string(call: Call, address: int, most: int) -> bytes:
@@ -50,6 +60,7 @@ def _read_string(call: Call, address: int, most: int) -> bytes:
 
 
 def _read_source(call: Call) -> str | None:
+    call.trace.reusable = False
     count = int(call["count"])
     lengths = call.trace.array(call["lengths"], count) if call["lengths"] else (0,) * count
     parts, left = [], LONGEST_SOURCE if count <= 16 * LONGEST_LIST else 0

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from clcheck._shim import lib
 from clcheck.model.call import LONGEST_TEXT, Call
@@ -29,8 +28,7 @@ class BuildProgram(Call):
 
     @lazy
     def options(self) -> str:
-        self.trace.reusable = False
-        return os.fsdecode(self.trace.text(self.passed_options, LONGEST_TEXT)) if self.passed_options else ""
+        return os.fsdecode(self.trace.pinned_text(self.passed_options, LONGEST_TEXT)) if self.passed_options else ""
 
     @lazy
     def built_for(self) -> list[Device]:
@@ -44,7 +42,6 @@ class BuildProgram(Call):
     @lazy
     def program(self) -> Program:
         """What the call is to make."""
-        self.trace.reusable = False
         words = self.options.split()
         if "input_programs" in self:
             inputs = [each.program for each in self.list_named("input_programs") if each.kind == "program"]
@@ -58,21 +55,27 @@ class BuildProgram(Call):
             )
         old = self.objects["program"].program
         devices = old.devices.union(self.built_for)
-        new = replace(old, options=self.options, devices=devices, non_uniform=UNIFORM not in words)
+        non_uniform = UNIFORM not in words
         # A build for some devices leaves those for the others as they were.
         is_mixed = old.options != self.options and bool(devices.difference(self.built_for))
         if old.origin == "source":
             standard = ["", *re.findall(r"-cl-std=(\S+)", self.options)][-1].upper()
-            new.non_uniform &= standard.startswith(("CL2", "CL3", "CLC++"))
-        new.non_uniform |= is_mixed and old.non_uniform
-        if old.source is not None:
-            profiles = [*(each.profile for each in self.built_for), *self.world.targets]
-            matter = any(each.local_mem_reserved if each.is_target else each.omits_local_variables for each in profiles)
-            new.needs_locals = matter and may_define_locals(old.source, self.options)
-            options = {old.options, self.options} if is_mixed else {self.options}
-            new.readers = self._readers(old.source, options, new.needs_locals)
-            new.may_define_constants = may_define_constants(old.source, self.options)
-        return new
+            non_uniform &= standard.startswith(("CL2", "CL3", "CLC++"))
+        non_uniform |= is_mixed and old.non_uniform
+        new = old._replace(
+            options=self.options, devices=devices, non_uniform=non_uniform, earlier=old._replace(earlier=None)
+        )
+        if old.source is None:
+            return new
+        profiles = [*(each.profile for each in self.built_for), *self.world.targets]
+        matter = any(each.local_mem_reserved if each.is_target else each.omits_local_variables for each in profiles)
+        needs_locals = matter and may_define_locals(old.source, self.options)
+        options = {old.options, self.options} if is_mixed else {self.options}
+        return new._replace(
+            readers=self._readers(old.source, options, needs_locals),
+            may_define_constants=may_define_constants(old.source, self.options),
+            needs_locals=needs_locals,
+        )
 
     def _headers(self) -> dict[str, str]:
         programs = self.list_named("input_headers")
@@ -85,6 +88,7 @@ class BuildProgram(Call):
 
     def _readers(self, source: str, options: set[str], with_locals: bool) -> tuple[Reader, ...]:
         """Reads the source as the compiler of each device would."""
+        self.trace.reusable = False
         headers, cwd = self._headers(), self.trace.thread.directory()
         compilers = {(each, device.compiler) for each in options for device in self.built_for}
 

@@ -41,12 +41,11 @@ class Call:
         self.world, self.process, self.trace, self.function = world, process, trace, function
         self.name = function.name
         self._registers, self._subject_state = registers, subject_state
-        self.detail = detail  # in the key of its clearances: a parameter, or what a note holds
+        self.detail = detail  # in the key of its clearances: see `detail_of` in native/forward.h
         self.positions = {name: index for index, name in enumerate(function.types)}
         self.status: int | None = None  # what the driver answered, once it has
         self.is_faulty = False  # for hooks: whether a rule has found an error in it
         self.is_blocked = False
-        self.new_kernel: Tag | None = None  # that a hook is creating
         self.actions = 0  # for the shim, from hooks
         self.answer = 0  # the status to return with DO_SKIP
 
@@ -62,7 +61,7 @@ class Call:
 
     def __getitem__(self, name: str) -> int:
         index = self.positions[name]
-        if name == self.function.detail:  # it is in the clearance's key
+        if name == "param_name":  # it is in the clearance's key
             return self._registers[index]
         return self.register(index)
 
@@ -190,7 +189,7 @@ class Call:
             if each.kind in ("queue", "device"):
                 return [each.tag.about.profile]
         if self.kernel:
-            return [build.device.profile for build in self.kernel.tag.about.builds]
+            return [device.profile for device in self.kernel.tag.about]
         return [device.profile for device in self.context.devices] if self.context else []
 
     @lazy

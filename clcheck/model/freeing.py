@@ -3,7 +3,7 @@
 from clcheck._shim import lib
 from clcheck.model.call import LONGEST_LIST, Call
 from clcheck.model.lazy import lazy
-from clcheck.model.objects import REF, Object
+from clcheck.model.objects import Object
 
 
 class Free(Call):
@@ -38,4 +38,4 @@ class Unmap(Call):
     @lazy
     def mapping(self) -> Object:
         """Each pair of a pointer and a memory object has a record, with a reference for each map."""
-        return self.find(self.trace.compute(lib.OP_MIX, self[self.parameter], self.memory.field(REF)))
+        return self.find(self.trace.compute(lib.OP_MIX, self[self.parameter], self.memory.ref))

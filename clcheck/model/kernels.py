@@ -1,6 +1,5 @@
 """Devices, contexts, programs and kernel functions: what is too rich for the shim's records."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -47,6 +46,10 @@ class Parameter(NamedTuple):
     access: str = ""  # of an image
     image_type: str = ""
 
+    @property
+    def may_be_local(self) -> bool:
+        return self.kind in ("local", "unknown")
+
 
 class Build(NamedTuple):
     """A kernel as one device's compiler made it."""
@@ -68,28 +71,34 @@ class Build(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """All that rules can know of a kernel without its names. Kernels of one shape share their clearances."""
+    """What rules know of a kernel without its parameters and names. Launches of one shape share their clearances."""
 
-    parameters: tuple[Parameter, ...]
     builds: tuple[Build, ...]
     required_size: tuple[int, ...] | None
     non_uniform: bool  # as far as the program goes
     non_uniform_anywhere: bool  # by Arm's option, which needs no device support
-    table_sizes: tuple[int, ...]  # the program-scope __constant data that it uses
+    tables: tuple[tuple[str, int], ...]  # the name and size of the program-scope __constant data that it uses
+    has_constant_arguments: bool
+    may_have_local_arguments: bool
 
 
-class Signature(NamedTuple):
-    """All that is known of a kernel function, apart from its own name."""
+class Traits(NamedTuple):
+    """What a kernel's description takes from its program. Many programs have the same."""
 
-    shape: Shape
-    parameter_names: tuple[str | None, ...]
-    type_names: tuple[str, ...]
-    table_names: tuple[str, ...]
+    origin: str
+    has_source: bool
+    non_uniform: bool
+    non_uniform_anywhere: bool
+    may_define_constants: bool
+    needs_locals: bool
+
+    @property
+    def source_always_matters(self) -> bool:
+        return self.may_define_constants or self.needs_locals
 
 
-@dataclass(eq=False)
-class Program:
-    """One build of a program; the next build gets a new one."""
+class Program(NamedTuple):
+    """One build of a program. Those with no source are told apart by these values alone."""
 
     origin: str = "binary"  # or source, link, IL, built-in program
     source: str | None = None
@@ -101,10 +110,17 @@ class Program:
     readers: tuple[Reader, ...] = ()  # one for each translation unit
     may_define_constants: bool = False
     needs_locals: bool = False  # whether the source has __local variables of which the driver tells too little
-    # For hooks/lookalikes.py. A rebuild starts them anew.
-    questions: int = field(default=0, init=False)  # about a function's first kernel
-    guesses: dict[Hashable, int] = field(default_factory=dict, init=False)  # by what the source says
-    listings: set[Hashable] = field(default_factory=set, init=False)  # the times that all kernels were given one
+    earlier: "Program | None" = None  # stands again if the driver refuses to start this build
+
+    @property
+    def traits(self) -> Traits:
+        anywhere = "-cl-arm-non-uniform-work-group-size" in self.options
+        return Traits(
+            self.origin, bool(self.readers), self.non_uniform, anywhere, self.may_define_constants, self.needs_locals
+        )
 
     def read(self) -> list[SourceInfo]:
         return [info for reader in self.readers if (info := reader())]
+
+
+UNKNOWN_PROGRAM = Program(built=True)

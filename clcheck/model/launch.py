@@ -1,14 +1,16 @@
 """Calls that launch a kernel, or record a launch in a command buffer."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from clcheck._shim import lib
+from clcheck.model import descriptions
 from clcheck.model.arguments import Argument
 from clcheck.model.call import Call
-from clcheck.model.kernels import Build, Device, aligned
+from clcheck.model.kernels import Build, Device, Shape, aligned
 from clcheck.model.lazy import lazy
-from clcheck.model.numbers import shown
-from clcheck.model.objects import Object
+from clcheck.model.numbers import LARGEST, shown
+from clcheck.model.objects import MAPS, Object
 from clcheck.model.opencl import cl
 from clcheck.model.profile import Profile
 
@@ -24,6 +26,11 @@ class Launch(Call):
     def kernel(self) -> Object:
         return self.objects["kernel"]
 
+    @property
+    def shape(self) -> Shape:
+        """The kernel's. It is in the clearance's key, so it takes no step."""
+        return self.world.shapes.values[self.detail]
+
     @lazy
     def device(self) -> Device:
         queue = self.objects["command_queue"]
@@ -36,7 +43,7 @@ class Launch(Call):
 
     @lazy
     def build(self) -> Build | None:
-        builds = self.kernel.shape.builds
+        builds = self.shape.builds
         own = (each for each in builds if each.device == self.device)
         return next(own, None) or next((each for each in builds if each.device.root == self.device.root), None)
 
@@ -70,7 +77,7 @@ class Launch(Call):
     @lazy
     def group(self) -> tuple[int, ...]:
         """The work-group's sides where they are known: as passed, or else as the kernel requires."""
-        required = self.kernel.shape.required_size
+        required = self.shape.required_size
         return self.local_size or (required if required and self.global_size else ())
 
     @property
@@ -79,23 +86,55 @@ class Launch(Call):
 
     @lazy
     def arguments(self) -> list[Argument]:
-        return [Argument(self, self.kernel, *each) for each in enumerate(self.kernel.shape.parameters)]
+        """A clearance that has read this serves one parameter list. The sums and `unready_arguments` serve all."""
+        return [Argument(self, self.kernel, *each) for each in enumerate(self.kernel.parameters)]
+
+    @property
+    def unready_arguments(self) -> list[Argument]:
+        """None if each argument is set, any object in it is alive, and no writable one is mapped. Otherwise all."""
+        trouble = self.trace.compute(lib.OP_GATHER, self.kernel.description, descriptions.IS_WRITABLE, MAPS)
+        return self.arguments if trouble else []
 
     @lazy
     def constant_arguments(self) -> list[Argument]:
-        return [each for each in self.arguments if each.parameter.constant]
+        return [each for each in self.arguments if each.parameter.constant] if self.shape.has_constant_arguments else []
 
     @lazy
     def local_arguments(self) -> list[Argument]:
-        return [each for each in self.arguments if each.parameter.kind in ("local", "unknown")]
+        if not self.shape.may_have_local_arguments:
+            return []
+        return [each for each in self.arguments if each.parameter.may_be_local]
+
+    @property
+    def parameter_bytes(self) -> int:
+        return self.kernel.described(descriptions.PARAMETER_BYTES)
+
+    @property
+    def constant_count(self) -> int:
+        return self.kernel.described(descriptions.CONSTANT_COUNT) if self.shape.has_constant_arguments else 0
+
+    @property
+    def local_padding(self) -> int:
+        """No less than the alignments of the __local arguments together."""
+        return self.kernel.described(descriptions.LOCAL_PADDING) if self.shape.may_have_local_arguments else 0
+
+    def _bytes_in(self, mark: int, arguments: Callable[[], list[Argument]]) -> int:
+        total = self.trace.compute(lib.OP_TOTAL, self.kernel.description, mark)
+        return total if total < LARGEST else sum(each.size for each in arguments())
 
     @property
     def constant_bytes(self) -> int:
-        return sum((each.size for each in self.constant_arguments), sum(self.kernel.shape.table_sizes))
+        tables = sum(size for _, size in self.shape.tables)
+        if not self.shape.has_constant_arguments:
+            return tables
+        return self._bytes_in(descriptions.IS_CONSTANT, lambda: self.constant_arguments) + tables
 
     @property
     def local_bytes(self) -> int:
-        return sum((each.size for each in self.local_arguments), self.build.local_mem_size if self.build else 0)
+        own = self.build.local_mem_size if self.build else 0
+        if not self.shape.may_have_local_arguments:
+            return own
+        return self._bytes_in(descriptions.MAY_BE_LOCAL, lambda: self.local_arguments) + own
 
     def local_bytes_on(self, profile: Profile) -> int:
         """With what that device's driver keeps for itself and pads the arguments with, where that is known."""

@@ -3,27 +3,25 @@
 from typing import NamedTuple
 
 from clcheck._shim import ffi, lib
-from clcheck.model.kernels import Context, Program, Shape, Signature
+from clcheck.model import descriptions
+from clcheck.model.kernels import UNKNOWN_PROGRAM, Context, Parameter, Program, Shape, Traits
 from clcheck.model.lazy import lazy
 from clcheck.model.numbers import shown
 from clcheck.model.opencl import cl
 from clcheck.model.trace import Trace
 from clcheck.model.world import Tag, World
 
-HANDLE, STATE, REF, EXTRA, REFERENCES, HOLDS, CREATED_AT, RELEASED_AT = (
+HANDLE, STATE, REF, KERNEL, EXTRA, REFERENCES, HOLDS, CREATED_AT, RELEASED_AT = (
     ffi.offsetof("struct record", name)
-    for name in ("handle", "state", "ref", "extra", "references", "holds", "created_at", "released_at")
+    for name in ("handle", "state", "ref", "kernel", "extra", "references", "holds", "created_at", "released_at")
 )
-SIZE, FLAGS, MAPS, ORIGIN, ROOT, BORROWED, NUMBER = (ffi.offsetof("struct record", "fields", i) for i in range(7))
-COUNTERS = ORIGIN  # of a kernel, which has no origin
+SIZE, FLAGS, MAPS, ORIGIN, ROOT, BORROWED = (ffi.offsetof("struct record", "fields", i) for i in range(6))
+NUMBER = ROOT  # of a program or an event, which has no root
+EDITION, TRAITS = ORIGIN, FLAGS  # of a program; the edition owns the notes on its present build
 USER_PENDING, USER_FINISHED = 1, 2  # the NUMBER of a user event; other events have 0
 
 # The kind of a handle that a driver returns together with an error. A program may release it, and nothing else.
 PLACEHOLDER = "handle from a failed call"
-
-# A kernel's `extra` has two words for each argument: the ref of its object, and its bytes.
-ARGUMENT_REF, ARGUMENT_BYTES, ARGUMENT_STRIDE = 0, 8, 16
-REFUSED = 2**64 - 1  # the bytes of an argument that is unset because a reported call failed
 
 LIFE_EVENTS = {"mapping": ("mapped", "unmapped"), "SVM allocation": ("allocated", "freed")}
 BUFFER_TYPES = ("buffer", "sub-buffer")
@@ -54,6 +52,10 @@ class Object:
     @lazy
     def state(self) -> int:
         return int(self.field(STATE))
+
+    @property
+    def ref(self) -> int:
+        return self.field(REF)
 
     @property
     def tag(self) -> Tag:
@@ -149,18 +151,39 @@ class Object:
 
     @property
     def program(self) -> Program:
-        return self.world.programs.get(int(self.field(NUMBER))) or Program(built=True)
+        return self.world.programs.get(int(self.field(NUMBER)), UNKNOWN_PROGRAM)
+
+    @property
+    def traits(self) -> Traits:
+        return self.world.traits.values[int(self.field(TRAITS)) if self.kind == "program" else 0]
+
+    @property
+    def description(self) -> int:
+        return self.field(KERNEL)
+
+    def described(self, offset: int) -> int:
+        """A word of a kernel's description."""
+        return self.trace.field(self.description, offset)
+
+    def _filed_under(self, offset: int) -> int:
+        word = self.trace.filing[offset] = int(self.described(offset))
+        return word
 
     @property
     def shape(self) -> Shape:
-        self.trace.has_read_shape = True
-        shape: Shape = self.tag.about
-        return shape
+        return self.world.shapes.values[self._filed_under(descriptions.SHAPE)]
 
     @property
-    def signature(self) -> Signature:
-        return self.world.signatures.values[int(self.field(NUMBER))]
+    def parameter_count(self) -> int:
+        return (self.described(0) - descriptions.SLOTS) // descriptions.SLOT_SIZE
+
+    @lazy
+    def parameters(self) -> tuple[Parameter, ...]:
+        self._filed_under(descriptions.PARAMETERS)
+        words = memoryview(self.trace.peek(shown(self.description), shown(self.described(0)))).cast("Q")
+        kinds = words[(descriptions.SLOTS + descriptions.SLOT_KIND) // 8 :: descriptions.SLOT_SIZE // 8]
+        return tuple(descriptions.parameter_of(self.world, kind) for kind in kinds)
 
     @property
     def name(self) -> str:
-        return self.world.kernel_names[int(self.field(COUNTERS))]
+        return self.world.kernel_name(self._filed_under(descriptions.COUNTERS))

@@ -31,7 +31,6 @@ class Function(NamedTuple):
     types: dict[str, str]  # by parameter, in order
     creates: str | None  # the kind of handle that it returns
     subject: str | None  # the parameter whose state the shim sends with a question
-    detail: str | None  # the parameter that is part of a clearance's key
     handles: dict[str, str]  # kinds, by parameter
     inputs: tuple[HandleList, ...]
     output: HandleList | None
@@ -42,7 +41,7 @@ NUMBERS: dict[str, int] = {row[0]: number for number, row in enumerate(_descript
 
 @cache
 def function_numbered(number: int) -> Function:
-    name, result, parameters, subject, detail, lists_handles = _description["functions"][number]
+    name, result, parameters, subject, lists_handles = _description["functions"][number]
     types: dict[str, str] = dict(parameters)
     names = list(types)
     lists, count = [], None
@@ -58,7 +57,6 @@ def function_numbered(number: int) -> Function:
         types,
         HANDLE_KINDS.get(result),
         names[subject] if subject >= 0 else None,
-        names[detail] if detail >= 0 else None,
         {parameter: HANDLE_KINDS[each] for parameter, each in types.items() if each in HANDLE_KINDS},
         tuple(lists),
         output,

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from clcheck._shim import lib
-from clcheck.model.numbers import REGISTER, Traced, shown
+from clcheck.model.numbers import LARGEST, REGISTER, Traced, shown
 from clcheck.model.opencl import NUMBERS
 
 PAGE = 4096
@@ -16,6 +16,12 @@ class UnreadableError(Exception):
 
     def __init__(self, address: int) -> None:
         self.address = address
+
+
+def digest_of_text(text: bytes) -> int:
+    """What OP_TEXT gives for it."""
+    digest: int = lib.digest_of(0, text, len(text) + 1)
+    return digest
 
 
 class Query(NamedTuple):
@@ -47,12 +53,12 @@ class Thread(Protocol):
     def keep(self, data: bytes) -> int:
         """The address of a copy that lasts until the call returns."""
 
-    def evaluate(self, op: int, x: int, y: int) -> int: ...
+    def evaluate(self, op: int, x: int, y: int, offset: int = 0) -> int: ...
 
     def query(self, queries: Sequence[Query]) -> list[Answer]: ...
 
-    def take_notes(self, owner: int, words: Mapping[bytes, int]) -> None:
-        """Has the shim keep each word under the owner and the digest of its text."""
+    def take_notes(self, owner: int, contents: Mapping[int, bytes]) -> None:
+        """Has the shim keep a block with each content, under the owner and that key."""
 
     def directory(self) -> str:
         """The process's working directory."""
@@ -69,7 +75,7 @@ class Trace:
         self.before: list[Traced] = []
         self.after: list[Traced] = []  # effects of a call that succeeded
         self.reusable = True  # until something is read that the shim cannot compare
-        self.has_read_shape = False  # until then, a clearance may serve kernels of other shapes; see runner/sharing.py
+        self.filing: dict[int, int] = {}  # those of a kernel's filing words that are pinned, by offset
         self._pointers: list[int] = []
         self._pages: dict[int, bytes] = {}
 
@@ -79,25 +85,28 @@ class Trace:
         number = self.steps.get(key)
         if number is None:
             if value is None:
-                value = self.thread.evaluate(op, shown(a), shown(b))
+                value = self.thread.evaluate(op, shown(a), shown(b), offset)
             number = self.steps[key] = Traced(self, op, a, b, offset, value)
         return number
+
+    def filed(self, detail: int) -> int:
+        """The detail for a clearance. One that holds for few kernels is kept out of the way of the others."""
+        word = self.filing[max(self.filing)] if self.filing else 0
+        return int(detail ^ (word << lib.FILING_SHIFT) & LARGEST)
 
     def register(self, index: int, value: int) -> int:
         number: int = self.step(REGISTER, 0, 0, index, value)
         return number
 
-    def compute(self, op: int, a: int = 0, b: int = 0) -> int:
-        number: int = self.step(op, a, b, 0, None)
+    def compute(self, op: int, a: int = 0, b: int = 0, offset: int = 0) -> int:
+        number: int = self.step(op, a, b, offset, None)
         return number
 
     def field(self, address: int, offset: int, size: int = 8) -> int:
         """A word of the shim's own memory, which is always there."""
         record = self.thread.records.get(shown(address), b"")
         data = (
-            record[offset : offset + size]
-            if offset + size <= len(record)
-            else self._bytes(shown(address) + offset, size)
+            record[offset : offset + size] if offset + size <= len(record) else self.peek(shown(address) + offset, size)
         )
         value = int.from_bytes(data, "little")
         number: int = self.step(lib.OP_LOAD if size == 8 else lib.OP_LOAD32, address, 0, offset, value)
@@ -105,10 +114,13 @@ class Trace:
 
     def load(self, address: int, offset: int = 0, size: int = 8) -> int:
         """A word of the program's memory."""
+        return self.field(self._followed(address), offset, size)
+
+    def _followed(self, address: int) -> int:
         if address < PAGE:
             raise UnreadableError(shown(address))
         self._pointers.append(address)
-        return self.field(address, offset, size)
+        return address
 
     def confine_pointers(self) -> None:
         """A driver may refuse a faulty call before it follows a pointer, so the next one may be wild and harmless.
@@ -122,27 +134,34 @@ class Trace:
     def array(self, address: int, count: int) -> tuple[int, ...]:
         return tuple(self.load(address, 8 * index) for index in range(count))
 
-    def ask(self, queries: Sequence[Query], unchecked: int = 0) -> list[bytes | None]:
-        """The driver's answers. A later call is cleared if it gets the same, but for the first `unchecked` ones."""
+    def ask(self, queries: Sequence[Query]) -> list[bytes | None]:
+        """The driver's answers. A later call is cleared if it gets the same."""
         answers = self.thread.query(queries)
-        for query, answer in zip(queries[unchecked:], answers[unchecked:], strict=True) if self.reusable else ():
+        for query, answer in zip(queries, answers, strict=True):
             self.step(lib.OP_QUERY, *query.operands, answer.digest).pin()
         return [each.data for each in answers]
 
     def text(self, address: int, most: int) -> bytes:
-        """Up to `most` bytes of a C string. The shim cannot compare text, so the caller decides about reuse."""
+        """Up to `most` bytes of a C string. The caller decides about reuse."""
         address, text = shown(address), bytearray()
         while len(text) < most:
-            part, end, _ = self._bytes(address + len(text), PAGE - (address + len(text)) % PAGE).partition(b"\0")
+            part, end, _ = self.peek(address + len(text), PAGE - (address + len(text)) % PAGE).partition(b"\0")
             text += part
             if end:
                 break
         return bytes(text)
 
-    def _bytes(self, address: int, size: int) -> bytes:
+    def pinned_text(self, address: int, most: int) -> bytes:
+        """Likewise, for a clearance that holds for this very text."""
+        text = self.text(address, most)
+        self.step(lib.OP_TEXT, 0, self._followed(address), 0, digest_of_text(text)).pin()
+        return text
+
+    def peek(self, address: int, size: int) -> bytes:
+        """Memory that the clearance does not compare."""
         start = address % PAGE
         if start + size > PAGE:
-            return self._bytes(address, PAGE - start) + self._bytes(address + PAGE - start, start + size - PAGE)
+            return self.peek(address, PAGE - start) + self.peek(address + PAGE - start, start + size - PAGE)
         page = self._pages.get(address - start)
         if page is None:
             try:

@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from clcheck._shim import lib
 from clcheck.errors import ClcheckError
-from clcheck.model.kernels import Context, Program, Signature
+from clcheck.model.kernels import UNKNOWN_PROGRAM, Context, Parameter, Program, Shape
 from clcheck.model.profile import Profile
 
 T = TypeVar("T", bound=Hashable)
@@ -19,7 +19,7 @@ class Tag(NamedTuple):
 
     kind: str
     context: Context | None = None
-    about: Any = None  # the Device of a device or queue, the Shape of a kernel, the type of a memory object
+    about: Any = None  # the Device of a device or queue, the devices of a kernel, the type of a memory object
 
 
 UNKNOWN = Tag("unknown")
@@ -40,12 +40,15 @@ class Numbering(Generic[T]):
 
 
 class KernelCounter:
-    """The counters of all kernels with one name: two of launches, four peaks, and the marks."""
+    """The counters of all kernels with one name: two of launches, four peaks, and two of marks."""
 
-    ON_FIRST_DEVICE, ON_OTHERS, CONSTANT_BYTES, WORK_GROUP_SIZE, LOCAL_BYTES, CONSTANT_ARGS, MARKS, COUNT = range(8)
+    COUNT: int = lib.COUNTERS_OF_NAME
+    ON_FIRST_DEVICE, ON_OTHERS, CONSTANT_BYTES, WORK_GROUP_SIZE, LOCAL_BYTES, CONSTANT_ARGS, MARKS, GAPS = range(COUNT)
 
 
 HAS_REQUIRED_SIZE, FIRST_DEVICE = 1, 2  # marks; the higher ones are for other devices that a kernel was launched on
+OWN_COUNTERS = lib.COUNTERS - lib.MOST_NAMES * KernelCounter.COUNT
+BINARY_SIZES = 1024  # binaries are counted by their size, modulo this
 
 
 @dataclass(eq=False)
@@ -54,29 +57,30 @@ class Process:
     contexts: deque[Context] = field(default_factory=deque)
     programs: dict[int, int] = field(default_factory=dict)  # the number of each by its handle, oldest first
     links: dict[int, tuple[Program, Tag]] = field(default_factory=dict)  # in progress, by call
-    builds: dict[int, Program] = field(default_factory=dict)  # what each build in progress replaces
     untracked_kinds: set[str] = field(default_factory=set)  # that an unknown extension may create
     clearances: dict[tuple[int, int], int] = field(default_factory=dict)  # how many were wanted, by key
-    shared: dict[Hashable, list[bytes]] = field(default_factory=dict)  # clearances that fit other shapes of kernel
-    kernel_states: set[int] = field(default_factory=set)  # those that have been given them
 
 
 class World:
-    def __init__(self, targets: Sequence[Profile]) -> None:
+    def __init__(self, targets: Sequence[Profile], kernel_name: Callable[[int], str]) -> None:
         self.targets = tuple(targets)
+        self.kernel_name = kernel_name  # by the first of its counters
         self.tags = Numbering(UNKNOWN)
-        self.signatures: Numbering[Signature] = Numbering()
-        self.even_numbers = itertools.count(2, 2)
+        self.shapes: Numbering[Shape] = Numbering()
+        self.parameters: Numbering[Parameter] = Numbering()
+        self.traits = Numbering(UNKNOWN_PROGRAM.traits)
+        self.facts: Numbering[Hashable] = Numbering(None)  # of hooks/listings.py
         self.programs: dict[int, Program] = {}
-        self.program_count = 0
-        self.kernel_counters: dict[str, int] = {}  # the first of each name's
-        self.kernel_names: dict[int, str] = {}  # the reverse
+        self.program_numbers = itertools.count(1)
+        self.shared_programs: dict[Program, int] = {}  # the numbers that stand for every program with these values
         self.broken_rules: dict[str, dict[Profile, set[str]]] = {}  # by kernel name
         self.device_marks: dict[Profile, int] = {}
         self.unchecked: dict[str, None] = {}
+        self.gaps: Numbering[str] = Numbering()  # likewise, with a place for a kernel's name
         self.saw_context = False
         self.counters_used: int = lib.COUNTER_FIRST_FREE
         self.nameless_launches = self.new_counters(1)
+        self.binaries_made = self.new_counters(BINARY_SIZES)
         # With --leaks: gives the counter of living objects for a call that creates one of this kind.
         self.tally: Callable[[Any, str], int] | None = None
 
@@ -85,23 +89,16 @@ class World:
         return self.tags.number(tag) << 1 | 1
 
     def new_counters(self, count: int) -> int:
-        if self.counters_used + count > lib.COUNTERS:
-            raise ClcheckError(f"the run needs more than {lib.COUNTERS:,} counters for its kernels and findings")
+        if self.counters_used + count > OWN_COUNTERS:
+            raise ClcheckError(f"the run needs more than {OWN_COUNTERS:,} counters for its findings")
         self.counters_used += count
         return self.counters_used - count
 
-    def counters_of_kernel(self, name: str) -> int:
-        if name not in self.kernel_counters:
-            first = self.kernel_counters[name] = self.new_counters(KernelCounter.COUNT)
-            self.kernel_names[first] = name
-        return self.kernel_counters[name]
-
-    def has_room_for_kernels(self, count: int) -> bool:
-        """Kernels that may never be created get half of the counters at most."""
-        return bool(self.counters_used + count * KernelCounter.COUNT <= lib.COUNTERS // 2)
-
     def mark_of(self, device: Profile) -> int:
         return self.device_marks.setdefault(device, FIRST_DEVICE << len(self.device_marks) % 63)
+
+    def mark_of_gap(self, sentence: str) -> int:
+        return 1 << self.gaps.number(sentence)
 
     def note_unchecked(self, sentence: str) -> None:
         self.unchecked[sentence] = None

@@ -28,7 +28,7 @@ def arg_index(call: Call) -> Iterator[Problem]:
     if isinstance(call, SetArgument) and call.argument:
         return
     kernel, index = call.objects["kernel"], call.get("arg_index", "arg_indx")
-    count = len(kernel.shape.parameters)
+    count = kernel.parameter_count
     if index >= count:
         yield Problem(
             f"kernel {kernel.name!r} has {count} argument{'s' * (count != 1)}, so there is none with index {index}",
@@ -166,7 +166,7 @@ def arg_unset(launch: Launch) -> Iterator[Problem]:
     """A kernel is launched with an argument that was never set."""
     if launch.get("mutable_handle"):  # such a command may be given its arguments later
         return
-    for argument in launch.arguments:
+    for argument in launch.unready_arguments:
         if not argument.is_set:
             hint = "set it on this kernel object; each object of a kernel has its own arguments"
             yield Problem(f"{argument} has not been set", hint, argument, is_echo=argument.was_refused)
@@ -175,7 +175,7 @@ def arg_unset(launch: Launch) -> Iterator[Problem]:
 @rule("arg-released", on=Launch, code="INVALID_KERNEL_ARGS")
 def arg_released(launch: Launch) -> Iterator[Problem]:
     """A kernel is launched after the object in one of its arguments has been released, or its SVM freed."""
-    for argument in launch.arguments:
+    for argument in launch.unready_arguments:
         if argument.was_released:
             yield Problem(
                 f"the object in {argument} was released after it had been set",
@@ -188,7 +188,7 @@ def arg_released(launch: Launch) -> Iterator[Problem]:
 @rule("mapped-write", "warning", on=Launch)
 def mapped_write(launch: Launch) -> Iterator[Problem]:
     """A kernel is launched that may write to a memory object or SVM allocation that is still mapped."""
-    for argument in launch.arguments:
+    for argument in launch.unready_arguments:
         if argument.parameter.writable and argument.is_set and argument.object.field(MAPS):
             memory = argument.object
             if memory.exists and not memory.flags & cl.MEM_READ_ONLY:

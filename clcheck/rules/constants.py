@@ -26,7 +26,7 @@ def _oversized(call: Call) -> Iterator[tuple[Argument, Object, Breach]]:
             if breach:
                 yield call.argument, call.bound, breach
     elif isinstance(call, Launch):
-        limits = [_limit(build.device.profile) or 0 for build in call.kernel.shape.builds]
+        limits = [_limit(build.device.profile) or 0 for build in call.shape.builds]
         quiet_up_to = min([max(limits, default=0), *filter(None, map(_limit, call.world.targets))])
         for argument in call.constant_arguments if (_limit(call.device.profile) or 0) < quiet_up_to else ():
             breach = over(argument.size, call.devices, _limit)
@@ -87,15 +87,13 @@ def _fewest_to_move(items: list[tuple[int, str]], limit: int) -> list[str]:
 @rule("constant-total-size", "warning", on=Launch, code="OUT_OF_RESOURCES")
 def constant_total_size(launch: Launch) -> Iterator[Problem]:
     """A kernel's __constant arguments and program-scope data are over the limit together."""
-    tables = launch.kernel.shape.table_sizes
-    if not launch.constant_arguments or len(launch.constant_arguments) + len(tables) < 2:
-        return
+    tables = launch.shape.tables
     breach = over(launch.constant_bytes, launch.profiles, _limit)
     arguments = [each for each in launch.constant_arguments if each.size] if breach else []
     if not breach or not arguments or len(arguments) + len(tables) < 2:
         return
     items = [(shown(each.size), repr(each.name) if each.name else f"argument {each.index}") for each in arguments]
-    items += zip(tables, map(repr, launch.kernel.signature.table_names), strict=True)
+    items += [(size, repr(name)) for name, size in tables]
     items.sort(key=lambda item: -item[0])
     listing = ", ".join(f"{name} {size:,}" for size, name in items)
     moved = ", ".join(_fewest_to_move(items, breach.limit))
@@ -109,7 +107,7 @@ def constant_total_size(launch: Launch) -> Iterator[Problem]:
 @rule("constant-arg-count", on=Launch, code="OUT_OF_RESOURCES")
 def constant_arg_count(launch: Launch) -> Iterator[Problem]:
     """A kernel with more __constant arguments than CL_DEVICE_MAX_CONSTANT_ARGS is launched."""
-    if breach := over(len(launch.constant_arguments), launch.profiles, lambda each: each.max_constant_args):
+    if breach := over(launch.constant_count, launch.profiles, lambda each: each.max_constant_args):
         yield Problem(
             f"kernel {launch.kernel.name!r} has {breach.actual} __constant arguments; {breach}",
             f"declare {breach.actual - breach.limit} of them '__global const', or gather the small ones in one struct",

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from clcheck.errors import suggestion
+from clcheck.model.answers import as_text
 from clcheck.model.building import BuildProgram
 from clcheck.model.call import Call
 from clcheck.model.opencl import cl
@@ -13,7 +14,7 @@ LONGEST_LOG = 16384
 
 
 def _text(answer: bytes | None) -> str:
-    return (answer or b"").partition(b"\0")[0].decode(errors="replace").strip()
+    return as_text(answer).strip()
 
 
 @rule("build-failed", "warning", on=BuildProgram, refused=True)

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 
+from clcheck.model.descriptions import LARGEST_ALIGNMENT
 from clcheck.model.launch import Launch
 from clcheck.model.numbers import shown
-from clcheck.model.opencl import HANDLE_SIZE
 from clcheck.rules.api import Breach, Problem, over, rule
-
-LARGEST_ALIGNMENT = 128  # that of long16
 
 
 def _on_device(launch: Launch) -> int:
@@ -20,9 +18,19 @@ def _on_device(launch: Launch) -> int:
     return use
 
 
+def _is_near_a_limit(launch: Launch) -> bool:
+    """If not, no padding that a driver adds can matter, so the arguments need not be looked at one by one."""
+    most = min(filter(None, (each.local_mem_size for each in launch.profiles)), default=None)
+    kept = max(each.local_mem_reserved for each in launch.profiles)
+    before_variables = kept + (launch.build.local_alignment if launch.build else 0)
+    return most is not None and launch.local_bytes + launch.local_padding * (kept + 2) > most - before_variables
+
+
 @rule("local-memory-size", on=Launch, code="OUT_OF_RESOURCES")
 def local_memory_size(launch: Launch) -> Iterator[Problem]:
     """A kernel's __local variables and arguments are over CL_DEVICE_LOCAL_MEM_SIZE together."""
+    if not _is_near_a_limit(launch):
+        return
     uses = {each: launch.local_bytes_on(each) if each.is_target else _on_device(launch) for each in launch.profiles}
     objectors = [(most, each) for each, use in uses.items() if (most := each.local_mem_size) and use > most]
     if not objectors:
@@ -48,8 +56,9 @@ def local_memory_size(launch: Launch) -> Iterator[Problem]:
 @rule("parameter-size", "warning", on=Launch, code="OUT_OF_RESOURCES")
 def parameter_size(launch: Launch) -> Iterator[Problem]:
     """A kernel's arguments are over CL_DEVICE_MAX_PARAMETER_SIZE together."""
-    parameters = launch.kernel.shape.parameters
-    total = sum(HANDLE_SIZE if each.kind == "local" else each.size or 0 for each in parameters)
-    if breach := over(total, launch.profiles, lambda each: each.max_parameter_size):
-        message = f"the {len(parameters)} arguments of kernel {launch.kernel.name!r} take {total:,} bytes; {breach}"
+    if breach := over(launch.parameter_bytes, launch.profiles, lambda each: each.max_parameter_size):
+        kernel = launch.kernel
+        message = (
+            f"the {kernel.parameter_count} arguments of kernel {kernel.name!r} take {breach.actual:,} bytes; {breach}"
+        )
         yield Problem(message, "pass the large ones in a buffer", breach=breach)

@@ -130,7 +130,7 @@ def copy_overlap(call: Transfer) -> Iterator[Problem]:
         overlaps = intervals_meet(call["src_ptr"], call["size"], call["dst_ptr"], call["size"])
     elif len(call.boxes) == len(call.spans) == 1:  # between an image and the buffer that holds its data
         image, code = call.boxes[0].memory, "INVALID_MEM_OBJECT"
-        overlaps = image.type == "image1d_buffer" and image.field(ROOT) == call.spans[0].memory.field(REF)
+        overlaps = image.type == "image1d_buffer" and image.field(ROOT) == call.spans[0].memory.ref
     elif "src_buffer" in call and len(call.spans) == 2:
         overlaps = _spans_overlap(*call.spans)
     else:

@@ -17,7 +17,7 @@ def _axis(index: int) -> str:
 
 
 def _group_limit(launch: Launch) -> int | None:
-    required = bool(launch.kernel.shape.required_size)
+    required = bool(launch.shape.required_size)
     return min(filter(None, (each.group_limit(required) for each in launch.profiles)), default=None)
 
 
@@ -38,7 +38,7 @@ def _fitting(launch: Launch, most: int | None = None) -> str:
     while math.prod(group) > most:
         axis = group.index(max(group))
         group[axis] = _largest_divisor(totals[axis], max(group[axis] // 2, most * group[axis] // math.prod(group)))
-    if launch.kernel.shape.required_size:
+    if launch.shape.required_size:
         return f"change reqd_work_group_size and the launch to a size that fits, such as {sides(group)}"
     return f"a local size of {sides(group)} fits; NULL lets the driver choose"
 
@@ -68,7 +68,7 @@ def work_group_zero(launch: Launch) -> Iterator[Problem]:
 
 
 def _too_large(launch: Launch) -> Breach | None:
-    required = bool(launch.kernel.shape.required_size)
+    required = bool(launch.shape.required_size)
     return over(launch.group_size, launch.profiles, lambda each: each.group_limit(required))
 
 
@@ -90,7 +90,7 @@ def work_group_size(launch: Launch) -> Iterator[Problem]:
 
 
 def _over_kernel_limit(launch: Launch) -> Iterator[Problem]:
-    required = launch.kernel.shape.required_size
+    required = launch.shape.required_size
     if required and launch.group_size != math.prod(required):
         return  # some drivers give the required size as the limit, and the mismatch is the fault to report
     most = launch.build.max_work_group_size if launch.build else None
@@ -142,13 +142,13 @@ def work_item_size(launch: Launch) -> Iterator[Problem]:
 
 
 def _requirement(launch: Launch) -> str:
-    return f"kernel {launch.kernel.name!r} requires work-groups of {sides(launch.kernel.shape.required_size or ())}"
+    return f"kernel {launch.kernel.name!r} requires work-groups of {sides(launch.shape.required_size or ())}"
 
 
 @rule("work-group-required", on=Launch, code=CODE)
 def work_group_required(launch: Launch) -> Iterator[Problem]:
     """The local size differs from the kernel's reqd_work_group_size."""
-    required = launch.kernel.shape.required_size
+    required = launch.shape.required_size
     if not required or not launch.local_size or not all(launch.local_size):
         return
     for given, wanted in zip((*launch.local_size, 1, 1), required, strict=False):
@@ -161,7 +161,7 @@ def work_group_required(launch: Launch) -> Iterator[Problem]:
 @rule("work-group-required-null", "warning", on=Launch, code=CODE)
 def work_group_required_null(launch: Launch) -> Iterator[Problem]:
     """A kernel with reqd_work_group_size is launched with a NULL local size, which only some drivers accept."""
-    required = launch.kernel.shape.required_size
+    required = launch.shape.required_size
     if required and launch.global_size and not launch.local_size:
         message = f"{_requirement(launch)}, and is launched with a NULL local size"
         yield Problem(message, f"OpenCL 1.x, NVIDIA and some versions of PoCL refuse that; pass {sides(required)}")
@@ -170,7 +170,7 @@ def work_group_required_null(launch: Launch) -> Iterator[Problem]:
 @rule("work-group-uniform", on=Launch, code=CODE)
 def work_group_uniform(launch: Launch) -> Iterator[Problem]:
     """The local size does not divide the global size, on a device or in a program where it must."""
-    shape = launch.kernel.shape
+    shape = launch.shape
     strict = [
         each
         for each in launch.profiles

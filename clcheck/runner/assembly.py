@@ -21,8 +21,8 @@ class TooLongError(Exception):
     """The call has too many numbers for a clearance, so it stays a question."""
 
 
-def step(op: int, to: int, a: int = ZERO, b: int = ZERO, constant: int = 0) -> bytes:
-    return STEP.pack(op, to, a, b, 0, constant, 0, LARGEST)
+def step(op: int, to: int, a: int = ZERO, b: int = ZERO, constant: int = 0, offset: int = 0) -> bytes:
+    return STEP.pack(op, to, a, b, offset, constant, 0, LARGEST)
 
 
 class Assembler:
@@ -101,12 +101,6 @@ class Assembler:
             raise TooLongError
         to = self.registers[id(number)] = self.free.pop() if self.uses.get(id(number)) else DISCARD
         self.steps.append(STEP.pack(number.op, to, a, b, number.offset, constant, low, span))
-
-
-def with_state(clearance: bytes, state: int) -> bytes:
-    """The same clearance, for subjects in another state."""
-    _, key, *rest = HEAD.unpack_from(clearance)
-    return HEAD.pack(0, state << lib.KEY_STATE_SHIFT | key % (1 << lib.KEY_STATE_SHIFT), *rest) + clearance[HEAD.size :]
 
 
 def assemble(trace: Trace, key: tuple[int, int], actions: int, status: int, *, reusable: bool) -> bytes:

@@ -52,7 +52,7 @@ def _identity(call: Call, rule: Rule, problem: Problem) -> Record:
         "call": call.name,
         "kernel": call.known_kernel.name if call.known_kernel else None,
         "arg": argument.name if isinstance(argument, Argument) else argument,
-        "arg_index": call["arg_index"] if "arg_index" in call else index,  # noqa: SIM401 - a Call is no dict
+        "arg_index": int(call["arg_index"]) if "arg_index" in call else index,
     }
 
 
@@ -130,7 +130,6 @@ class Findings:
         identity, stack = _identity(call, rule, problem), Stack(_within_test(thread.stack()), self.modules)
         if problem.breach:
             for kernel, (_, profile) in product(_kernels_concerned(call), problem.breach.objectors):
-                self.world.counters_of_kernel(kernel)  # so that it is listed, even if it is never created
                 self.world.broken_rules.setdefault(kernel, {}).setdefault(profile, set()).add(rule.name)
         finding = self.finding_for(identity, problem.level or rule.level, problem.variant, stack.site, stack)
         scope = self.scopes.find(thread.scope, thread.pid)

@@ -35,16 +35,27 @@ def _merged(stripes: list[list[int]]) -> list[int]:
     """One kernel's counters, from those of each stripe."""
     if len(stripes) == 1:
         return stripes[0]
-    on_first, on_others, *peaks, marks = zip(*stripes, strict=True)
-    return [sum(on_first), sum(on_others), *map(max, peaks), reduce(or_, marks)]
+    on_first, on_others, *peaks, marks, gaps = zip(*stripes, strict=True)
+    return [sum(on_first), sum(on_others), *map(max, peaks), reduce(or_, marks), reduce(or_, gaps)]
 
 
-def kernel_records(world: World, counters: Counters) -> Iterator[dict[str, Any]]:
-    """In the order of their names."""
+def kernel_uses(counters: Counters) -> dict[str, list[int]]:
+    """By name. A name can have a second entry, which has counted nothing."""
+    return {name: use for name, stripes in counters.of_names() if any(use := _merged(stripes))}
+
+
+def note_gaps(world: World, uses: Mapping[str, list[int]]) -> None:
+    for name, use in sorted(uses.items()) if world.gaps.values else ():
+        for sentence in world.gaps.values:
+            if use[KernelCounter.GAPS] & world.mark_of_gap(sentence):
+                world.note_unchecked(sentence.format(name))
+
+
+def kernel_records(world: World, uses: Mapping[str, list[int]]) -> Iterator[dict[str, Any]]:
+    """In the order of their names. A kernel that breaks a limit is listed even if it was never created."""
     fitting = cache(lambda marks: _devices(world, marks, {}))
-    stripes = counters.stripes(world.counters_used)
-    for name, first in sorted(world.kernel_counters.items()):
-        use = _merged([each[first : first + KernelCounter.COUNT] for each in stripes])
+    for name in sorted({*uses, *world.broken_rules}):
+        use = uses.get(name) or [0] * KernelCounter.COUNT
         launches = use[KernelCounter.ON_FIRST_DEVICE] + use[KernelCounter.ON_OTHERS]
         if (broken := world.broken_rules.get(name)) or launches:
             marks = use[KernelCounter.MARKS] | FIRST_DEVICE * bool(use[KernelCounter.ON_FIRST_DEVICE])

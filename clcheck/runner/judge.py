@@ -18,7 +18,6 @@ from clcheck.rules.refusals import api_error
 from clcheck.runner.assembly import TooLongError, assemble
 from clcheck.runner.findings import Findings
 from clcheck.runner.flat import flatten
-from clcheck.runner.sharing import clearances_for_new_shape, keep_for_other_shapes
 from clcheck.runner.thread import WaitingThread
 from clcheck.settings import Settings
 
@@ -73,8 +72,8 @@ class Judge:
             found.append((invalid_pointer, unreadable(wild)))
         return found
 
-    def _run_hooks(self, call: Call) -> None:
-        for hook in hooks_for(call.name, call.status is not None):
+    def _run_hooks(self, call: Call, phase: int) -> None:
+        for hook in hooks_for(call.name, lib.PHASE_OUTCOME if phase == lib.PHASE_EXPLAINED else phase):
             with contextlib.suppress(UnreadableError):  # the driver will not get far with it either
                 hook.run(call)
 
@@ -111,13 +110,13 @@ class Judge:
             if adopt_linked_program(call):
                 return
             self._report(call, thread, self._problems(call, refused=False))
-            self._run_hooks(call)
+            self._run_hooks(call, phase)
             if call.is_blocked:
                 call.trace.before.clear()
                 call.trace.after.clear()
             return
         call.status = (int(call.register(lib.REG_STATUS)) ^ 2**31) - 2**31
-        self._run_hooks(call)
+        self._run_hooks(call, phase)
         if call.status and phase == lib.PHASE_OUTCOME and not call.actions & lib.DO_REPEAT:
             self._report(call, thread, self._problems(call, refused=True))
 
@@ -128,7 +127,7 @@ class Judge:
 
     def answer(self, thread: WaitingThread, process: Process) -> None:
         question, trace = thread.question, Trace(thread)
-        function, key = function_numbered(question.function), (question.key, question.detail)
+        function = function_numbered(question.function)
         call = _view_for(function.name)(
             self.world, process, trace, function, list(question.registers), question.subject_state, question.detail
         )
@@ -137,7 +136,7 @@ class Judge:
         except Exception as error:
             self.fail(function.name, f"cannot check {function.name}: {_place_of(error)}")
             trace.reusable = False
-        lasting = b""
+        lasting, key = b"", (question.key, trace.filed(question.detail))
         if trace.reusable and self.settings.clearances and self._is_worth_keeping(process, key):
             if call.is_faulty:
                 trace.confine_pointers()
@@ -148,8 +147,6 @@ class Judge:
                 lasting = flatten(trace, key) or b""
             with contextlib.suppress(TooLongError):
                 lasting = lasting or assemble(trace, key, call.actions, call.answer, reusable=True)
-            if lasting and not thread.stack_was_taken:
-                keep_for_other_shapes(call, lasting)
         once = assemble(trace, key, call.actions, call.answer, reusable=False)
-        thread.give_verdict(once, [lasting, *clearances_for_new_shape(call)])
+        thread.give_verdict(once, lasting)
         trace.steps.clear()  # they refer back to the trace

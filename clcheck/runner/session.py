@@ -25,7 +25,7 @@ from clcheck.runner.baseline import write_baseline
 from clcheck.runner.channel import LULL, Channel
 from clcheck.runner.counters import Counters
 from clcheck.runner.findings import Findings
-from clcheck.runner.headroom import kernel_records
+from clcheck.runner.headroom import kernel_records, kernel_uses, note_gaps
 from clcheck.runner.judge import Judge
 from clcheck.runner.leaks import Leaks
 from clcheck.runner.output import Output, import_structlog
@@ -54,7 +54,7 @@ class Session:
         log: int | None,
         counters: Counters,
     ) -> None:
-        self.settings, self.world, self.counters = settings, World(targets), counters
+        self.settings, self.world, self.counters = settings, World(targets, counters.name_at), counters
         self.output = Output(log, quiet=settings.quiet)
         self.findings = Findings(self.world, settings, Suppressions(settings.ignores, baseline), self.output)
         self.leaks = Leaks(self.findings)
@@ -114,7 +114,7 @@ class Session:
         while is_any_being_read():
             time.sleep(LULL)
             self.channel.wait_for_lull()
-        hooks_for("", is_outcome=False), hooks_for("", is_outcome=True), Call.view_for("")  # compile their patterns
+        hooks_for("", lib.PHASE_BEFORE), hooks_for("", lib.PHASE_OUTCOME), Call.view_for("")  # compile their patterns
         import_module("hashlib")
         if self.output.log:
             import_structlog()
@@ -167,7 +167,8 @@ class Session:
             world.note_unchecked(NO_OPENCL)
         if self.settings.write_baseline:
             self._write_baseline(self.settings.write_baseline, program)
-        kernels = list(kernel_records(world, counters))
+        note_gaps(world, uses := kernel_uses(counters))
+        kernels = list(kernel_records(world, uses))
         output.write("kernel", *kernels)
         logged = [each for each in self.findings.known.values() if each.scopes]
         levels = Counter(each.level for each in logged)

@@ -5,14 +5,14 @@ import select
 import socket
 import struct
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from clcheck._shim import ffi, lib
 from clcheck.model.numbers import shown
 from clcheck.model.opencl import NUMBERS
 from clcheck.model.trace import Answer, Query, UnreadableError
-from clcheck.runner.assembly import DISCARD, END, FIRST_FREE, step
+from clcheck.runner.assembly import DISCARD, END, FIRST_FREE, ZERO, step
 
 REQUEST = struct.Struct("QQQ")
 QUERY = struct.Struct("IIQQQ")
@@ -24,9 +24,10 @@ assert [each.size for each in (REQUEST, QUERY, ANSWER, OBITUARY)] == [
 
 QUESTION_SIZE, RECORD_SIZE = ffi.sizeof("struct question"), ffi.sizeof("struct record")
 GIVE_RECORDS = (lib.OP_FIND, lib.OP_FIND_RANGE, lib.OP_FOLLOW, lib.OP_HELD)
+MAY_BLOCK = (lib.OP_SITE, lib.OP_QUERY, lib.OP_NAME)  # on Python's GIL, or on a lock of the driver's
 LARGEST_PART = lib.MESSAGE_SIZE - REQUEST.size
 QUERIES_AT_ONCE = LARGEST_PART // ANSWER.size
-NOTES_AT_ONCE = LARGEST_PART // (3 * len(END)) - 1
+NOTES_AT_ONCE = LARGEST_PART // (2 * len(END)) - 1
 PATIENCE = struct.pack("ll", 0, 250_000)  # a timeval: how long a silent thread may hold up the other questions
 
 
@@ -91,13 +92,9 @@ class WaitingThread:
             raise GoneError
         return int.from_bytes(reply[:8], "little"), reply[8:]
 
-    def give_verdict(self, once: bytes, lasting: Iterable[bytes]) -> None:
-        """The clearance for this call, and as many of those for later calls as fit. Each starts with its size."""
-        parts, room = [once], LARGEST_PART - len(once)
-        for each in lasting:
-            if 0 < len(each) <= room:
-                parts.append(each)
-                room -= len(each)
+    def give_verdict(self, once: bytes, lasting: bytes) -> None:
+        """The clearance for this call, and the one for later calls if that fits too."""
+        parts = [once, lasting] if 0 < len(lasting) <= LARGEST_PART - len(once) else [once]
         self.send(lib.VERB_VERDICT, data=b"".join(struct.pack("Q", len(each)) + each[8:] for each in parts))
 
     def share_counters(self, descriptor: int) -> None:
@@ -123,9 +120,9 @@ class WaitingThread:
             self.write(address + LARGEST_PART, data[LARGEST_PART:])
         return address
 
-    def evaluate(self, op: int, x: int, y: int) -> int:
-        steps = step(lib.OP_VALUE, FIRST_FREE, constant=x) + step(op, DISCARD, FIRST_FREE, constant=y) + END
-        size, may_block = RECORD_SIZE * (op in GIVE_RECORDS), op == lib.OP_SITE  # for Python's GIL
+    def evaluate(self, op: int, x: int, y: int, offset: int = 0) -> int:
+        steps = step(lib.OP_VALUE, FIRST_FREE, constant=x) + step(op, DISCARD, FIRST_FREE, ZERO, y, offset) + END
+        size, may_block = RECORD_SIZE * (op in GIVE_RECORDS), op in MAY_BLOCK
         value, record = self._errand(lib.VERB_EVALUATE, size, data=steps, room=size, may_block=may_block)
         if record:
             self.records.setdefault(value, record)
@@ -136,7 +133,7 @@ class WaitingThread:
         for first in range(0, len(queries), QUERIES_AT_ONCE):
             batch = queries[first : first + QUERIES_AT_ONCE]
             data = b"".join(
-                QUERY.pack(NUMBERS[name], len(words), shown(words[0]), *(*words, 0)[1:3]) for name, words in batch
+                QUERY.pack(NUMBERS[name], len(words), *map(shown, (*words, 0)[:3])) for name, words in batch
             )
             _, reply = self._errand(lib.VERB_QUERY, data=data, room=len(batch) * ANSWER.size, may_block=True)
             for status, size, digest, address, start in ANSWER.iter_unpack(reply):
@@ -144,13 +141,14 @@ class WaitingThread:
                 answers.append(Answer(given, digest))
         return answers
 
-    def take_notes(self, owner: int, words: Mapping[bytes, int]) -> None:
-        address, mine, found = self.keep(b"\0".join([*words, b""])), FIRST_FREE, FIRST_FREE + 1
-        find, steps = step(lib.OP_NOTE, found, mine, found), []
-        for text, word in words.items() if address else ():
-            digest, keep = step(lib.OP_TEXT, found, constant=address), step(lib.OP_STORE, DISCARD, found, constant=word)
-            steps.append(digest + find + keep)
-            address += len(text) + 1
+    def take_notes(self, owner: int, contents: Mapping[int, bytes]) -> None:
+        blocks = [struct.pack("Q", 8 + len(each)) + each for each in contents.values()]
+        if not (address := self.keep(b"".join(blocks))):
+            raise MemoryError("the program has run out of memory")
+        mine, block, steps = FIRST_FREE, FIRST_FREE + 1, []
+        for key, size in zip(contents, map(len, blocks), strict=True):
+            steps.append(step(lib.OP_VALUE, block, constant=address) + step(lib.OP_KEEP, 0, mine, ZERO, key, block))
+            address += size
         for first in range(0, len(steps), NOTES_AT_ONCE):
             batch = [step(lib.OP_VALUE, mine, constant=owner), *steps[first : first + NOTES_AT_ONCE], END]
             self._errand(lib.VERB_EVALUATE, data=b"".join(batch))

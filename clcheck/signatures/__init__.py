@@ -7,7 +7,15 @@ declarations), syntax (pycparser), scope (types and sizes), reader (the results)
 from collections.abc import Mapping
 from types import MappingProxyType
 
-from clcheck.signatures.api import Compiler, ConstantData, KernelSource, SourceError, SourceInfo, SourceParameter
+from clcheck.signatures.api import (
+    Compiler,
+    ConstantData,
+    KernelSource,
+    LocalData,
+    SourceError,
+    SourceInfo,
+    SourceParameter,
+)
 from clcheck.signatures.precheck import may_define_constants, may_define_locals
 from clcheck.signatures.scalars import builtin_size
 
@@ -15,6 +23,7 @@ __all__ = [
     "Compiler",
     "ConstantData",
     "KernelSource",
+    "LocalData",
     "SourceError",
     "SourceInfo",
     "SourceParameter",

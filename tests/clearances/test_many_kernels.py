@@ -5,20 +5,11 @@ import random
 from pathlib import Path
 
 import pytest
+from clearances.questions import check_and_count
 from harness import check, compile_c, compile_main, write_target
+from hosts.workloads import compile_library
 from rules.scenes import HELPERS
 
-COUNTING_PLUGIN = """
-from clcheck.hooks import kernels
-from clcheck.plugin import rule
-
-describe, tally = kernels.describe_function, open("described", "wb", buffering=0)
-kernels.describe_function = lambda *arguments: tally.write(b".") and describe(*arguments)
-
-@rule("no-rule")
-def no_rule(call):
-    pass
-"""
 PRELUDE = "typedef struct { int words[N]; } record;\n"
 TABLES = "constant int little[4] = {1}, large[N * 20] = {1};\n"
 PLAIN = "kernel void NAME(global int *a, global int *b) {}"
@@ -47,13 +38,13 @@ def program(tmp_path_factory):
 
 def observe(folder, command, *options):
     """Every launch breaks the target's limit and is blocked, so the driver compiles none."""
-    Path(folder, "count.py").write_text(COUNTING_PLUGIN)
-    options = (write_target(folder, **LIMITS), "--on-violation=block", "--plugin=count.py", "--quiet", *options)
-    run = check(folder, command, *options, env={"POCL_DEVICES": "basic"})
-    assert (run.status, run.summary["failures"]) == (1, []), run.stderr
+    options = (write_target(folder, **LIMITS), "--on-violation=block", "--quiet", *options)
+    run, questions = check_and_count(folder, command, *options, env={"POCL_DEVICES": "basic"})
+    assert run.status == 1, run.stderr
+    creations = questions["clCreateKernel"] + questions["clCreateKernelsInProgram"]
     passing = ("timestamp", "pid")
     records = [{key: value for key, value in each.items() if key not in passing} for each in run.records]
-    return sorted(json.dumps(each, sort_keys=True) for each in records), Path(folder, "described").stat().st_size
+    return sorted(json.dumps(each, sort_keys=True) for each in records), creations
 
 
 @pytest.mark.parametrize(
@@ -62,14 +53,14 @@ def observe(folder, command, *options):
 )
 def test_each_kernel_is_checked_as_if_it_had_been_asked_about(tmp_path, program, seed, way, has_tables):
     count, forms = 120, random.Random(seed).choices(FORMS + WITH_TABLES * has_tables, k=120)
-    forms[:40:7] = [PLAIN] * 6  # the first to be met, so the first guesses may be made without the source
+    forms[:40:7] = [PLAIN] * 6  # the first to be met, which are described without the source
     kernels = [form.replace("NAME", f"k{index}") for index, form in enumerate(forms)]
     (tmp_path / "kernels.cl").write_text(PRELUDE + TABLES * has_tables + "\n".join(kernels))
     expected, each_alone = observe(tmp_path, [program, way, str(count)], "--no-clearances")
-    records, described = observe(tmp_path, [program, way, str(count)])
+    records, questions = observe(tmp_path, [program, way, str(count)])
     assert records == expected
     assert sum('"constant-arg-extent"' in each for each in records) > 10
-    assert described < each_alone / 2
+    assert questions < each_alone / 8
 
 
 def test_thousands_of_kernels_from_one_call(tmp_path):
@@ -85,11 +76,10 @@ def test_thousands_of_kernels_from_one_call(tmp_path):
     printf("%s", name);
     clSetKernelArg(kernels[1400], 1, sizeof argc, &argc);
     """
-    (tmp_path / "count.py").write_text(COUNTING_PLUGIN)
-    run = check(tmp_path, compile_main(tmp_path, body), "--plugin=count.py")
+    run, questions = check_and_count(tmp_path, compile_main(tmp_path, body))
     assert [(each["rule"], each["kernel"]) for each in run.findings] == [("arg-index", run.stdout)]
-    assert (run.summary["failures"], run.summary["unchecked"]) == ([], [])
-    assert (tmp_path / "described").stat().st_size < 10
+    assert run.summary["unchecked"] == []
+    assert questions["clCreateKernelsInProgram"] < 10
 
 
 def test_a_kernel_is_listed_with_the_devices_that_it_ran_on(tmp_path):
@@ -107,31 +97,82 @@ def test_a_kernel_is_listed_with_the_devices_that_it_ran_on(tmp_path):
     assert sorted(ran_on["a"] + ran_on["b"]) == ran_on["both"]
 
 
-SHAPES_PLUGIN = """
-from clcheck.plugin import Problem, SetArgument, rule
+PARTICULAR_PLUGIN = """
+from clcheck.plugin import Launch, Problem, SetArgument, rule
 
 @rule("third-of-five", on=SetArgument)
 def third_of_five(call):
-    with open("questions", "ab") as file:
-        file.write(b".")
-    if call["arg_index"] == 2 and len(call.kernel.shape.parameters) == 5:
+    if call.argument and call.argument.index == 2 and len(call.kernel.parameters) == 5:
+        yield Problem("it is")
+
+@rule("by-name", on=Launch)
+def by_name(launch):
+    if launch.kernel.name == "k7" or launch.arguments[0].name == "first_of_77":
         yield Problem("it is")
 """
 
 
-def test_kernels_of_other_shapes_share_what_does_not_depend_on_the_shape(tmp_path):
+def test_a_rule_that_depends_on_one_kernel_is_asked_once_for_each(tmp_path):
     body = """
-    for (int count = 1; count <= 12; count++) {
-      char source[300], *end = source + sprintf(source, "kernel void k%d(%s p", count, count == 9 ? "long" : "int");
-      for (int i = 1; i < count; i++) end += sprintf(end, ", int p%d", i);
-      strcpy(end, ") {}");
-      cl_kernel kernel = kernel_from(source);
-      for (int i = 0; i < count + (count == 11); i++) clSetKernelArg(kernel, i, sizeof i, &i);
-      clReleaseKernel(kernel);
+    enum { COUNT = 300 };
+    char *source = malloc(100 * COUNT), *end = source, name[10];
+    for (int i = 0; i < COUNT; i++)
+      end += sprintf(end, "kernel void k%d(int first_of_%d%s) {}", i, i, i == 5 ? ", int b, int c, int d, int e" : "");
+    cl_program program = program_from(source, "");
+    for (int i = 0; i < 3 * COUNT; i++) {
+      sprintf(name, "k%d", i % COUNT);
+      cl_kernel kernel = clCreateKernel(program, name, NULL);
+      for (int index = 0; index < (i % COUNT == 5 ? 5 : 1); index++) clSetKernelArg(kernel, index, sizeof i, &i);
+      launch(kernel, 0, 0), clFinish(queue), clReleaseKernel(kernel);
     }
     """
-    (tmp_path / "shapes.py").write_text(SHAPES_PLUGIN)
-    run = check(tmp_path, compile_main(tmp_path, body), "--plugin=shapes.py")
-    found = [(each["rule"], each["kernel"]) for each in run.findings]
-    assert found == [("third-of-five", "k5"), ("arg-size", "k9"), ("arg-index", "k11")]
-    assert (tmp_path / "questions").stat().st_size < 30  # of 79 calls
+    (tmp_path / "rules.py").write_text(PARTICULAR_PLUGIN)
+    run, questions = check_and_count(tmp_path, compile_main(tmp_path, body), "--plugin=rules.py")
+    found = [(each["rule"], each["kernel"], run.summary["counts"][each["id"]]) for each in run.findings]
+    assert found == [("third-of-five", "k5", 3), ("by-name", "k7", 3), ("by-name", "k77", 3)]
+    assert questions["clEnqueueNDRangeKernel"] == 300
+    assert questions["clSetKernelArg"] < 10
+
+
+LONG_NAMES = r"""
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+static int made;
+int clGetKernelInfo(void *kernel, unsigned name, size_t room, char *value, size_t *size) {
+  if (name != 0x1190) /* CL_KERNEL_FUNCTION_NAME */
+    return ((__typeof__(clGetKernelInfo) *)dlsym(RTLD_NEXT, __func__))(kernel, name, room, value, size);
+  if (size) *size = 1 << 20;
+  if (value) sprintf(value, "k%d", made);
+  return 0;
+}
+void *clCreateKernel(void *program, char *name, int *status) {
+  made++;
+  return ((__typeof__(clCreateKernel) *)dlsym(RTLD_NEXT, __func__))(program, name, status);
+}
+"""
+
+
+@pytest.mark.parametrize(("count", "status"), [(16, 0), (17, 125)])
+def test_names_past_the_limit_fail_the_run(tmp_path, count, status):
+    source = " ".join(f"kernel void k{index}() {{}}" for index in range(17))
+    body = f"""
+    cl_program program = program_from("{source}", "");
+    for (char i = 0, name[9]; i < {count}; i++) sprintf(name, "k%d", i), clCreateKernel(program, name, NULL);
+    """
+    run = check(tmp_path, compile_main(tmp_path, body), env={"LD_PRELOAD": str(compile_library(tmp_path, LONG_NAMES))})
+    assert (run.status, "100,000 names of kernels, or 16 MiB" in run.stderr) == (status, bool(status))
+
+
+def test_a_source_that_a_forked_process_loses_is_named(tmp_path):
+    body = """
+    int ends[2];
+    cl_program program = program_from("typedef struct { int x; } S; kernel void k(S value) {}", "");
+    need(!pipe(ends), "a pipe");
+    if (!fork()) _exit(read(ends[0], &argc, 1) != 1 || !clCreateKernel(program, "k", NULL));
+    need(!clBuildProgram(program, 0, NULL, "-DAGAIN", NULL, NULL) && write(ends[1], "", 1) && wait(NULL), "a rebuild");
+    """
+    app = compile_main(tmp_path, body, before="#include <sys/wait.h>\n#include <unistd.h>")
+    run = check(tmp_path, app, env={"POCL_DEVICES": "basic"})
+    assert ["forked process" in each for each in run.summary["unchecked"]] == [True]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import check, compile_main, write_target
-from hosts.workloads import compile_library
+from hosts.workloads import NO_INFORMATION, compile_library
 
 COMMON = r"""
 #define OK(call) need((call) == CL_SUCCESS, #call)
@@ -233,15 +233,6 @@ def test_a_context_that_is_gone_keeps_no_sub_devices(tmp_path, ending):
     assert [(each["rule"], each["stack"][0]["line"]) for each in run.findings] == [("use-after-release", 3)]
 
 
-# As NVIDIA's driver does with a binary that was built without -cl-kernel-arg-info.
-NO_INFORMATION = r"""
-#define _GNU_SOURCE
-#include <dlfcn.h>
-int clGetKernelArgInfo(void) { return -19; }
-void *clCreateKernel(void *program, char *name, int *status) {
-  return ((__typeof__(clCreateKernel) *)dlsym(RTLD_NEXT, "clCreateKernel"))(program, name, status);
-}
-"""
 CACHED = r"""
 FILE *cache = fopen("cache", "r");
 size_t size = cache ? fread(binary, 1, sizeof binary, cache) : binary_of(program_from(KERNEL("k"), ""));

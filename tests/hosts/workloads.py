@@ -27,6 +27,17 @@ def compile_workload(folder, rest=MAIN, *flags, look_up=None, **keywords):
     return compile_c(folder, f'{start}#include "workload.h"\n#line 1\n{rest}\n', f"-I{HERE}", *flags, **keywords)
 
 
+# As NVIDIA's driver does with a binary that was built without -cl-kernel-arg-info.
+NO_INFORMATION = r"""
+#define _GNU_SOURCE
+#include <dlfcn.h>
+int clGetKernelArgInfo(void) { return -19; }
+void *clCreateKernel(void *program, char *name, int *status) {
+  return ((__typeof__(clCreateKernel) *)dlsym(RTLD_NEXT, "clCreateKernel"))(program, name, status);
+}
+"""
+
+
 def compile_library(folder, source, *flags, name="lib.c", libraries=("-ldl",)):
     return compile_c(folder, source, "-shared", "-fPIC", *flags, name=name, libraries=libraries)
 
