@@ -29,7 +29,7 @@ uint64_t *record_reserve(struct record *record, uint64_t words) {
 }
 
 void record_describe(struct record *record, const struct kernel *kernel) {
-  POKE(record->kernel, memcpy(arena_retake(record->kernel, kernel->size), kernel, kernel->size));
+  POKE(record->kernel, memmove(arena_retake(record->kernel, kernel->size), kernel, kernel->size));
 }
 
 void record_retain(struct record *record) {

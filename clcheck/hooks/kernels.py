@@ -17,7 +17,7 @@ def track_kernel(call: Call, tag: Tag, description: int, parent: Object) -> None
 
 @before(CREATING)
 def await_kernels(call: Call) -> None:
-    """hooks/functions.py takes each from there."""
+    """hooks/functions takes each from there."""
     follow_up(call)
     call.actions |= 0 if "kernel_name" in call else lib.DO_EACH
 

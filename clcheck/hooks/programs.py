@@ -2,7 +2,7 @@
 
 from clcheck._shim import lib
 from clcheck.hooks.binaries import program_from_binaries, remember_binaries
-from clcheck.hooks.effects import after, before, create, follow_up, on_success, result, store
+from clcheck.hooks.effects import after, before, create, follow_up, on_success, result
 from clcheck.model.call import LONGEST_LIST, Call
 from clcheck.model.kernels import Program
 from clcheck.model.objects import EDITION, NUMBER, REF, TRAITS
@@ -48,7 +48,10 @@ def program_fields(call: Call, handle: int, program: Program) -> dict[int, int]:
 def track_program(call: Call, handle: int, program: Program, tag: Tag) -> None:
     parent = call.subject if call.subject and call.subject.kind == "context" else None
     record = create(call, handle, tag, parent, program_fields(call, handle, program))
-    store(call, record, {EDITION: on_success(call, lib.OP_LOAD, record, offset=REF)})
+    # A record whose release went unseen is taken over as it is, and has to go on from its edition.
+    is_new = on_success(call, lib.OP_EQUAL, on_success(call, lib.OP_LOAD, record, offset=EDITION), 0)
+    first = on_success(call, lib.OP_MULTIPLY, on_success(call, lib.OP_LOAD, record, offset=REF), is_new)
+    on_success(call, lib.OP_INCREASE, record, first, EDITION)
 
 
 def _read_string(call: Call, address: int, most: int) -> bytes:

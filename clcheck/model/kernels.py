@@ -1,6 +1,5 @@
 """Devices, contexts, programs and kernel functions: what is too rich for the shim's records."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from clcheck.model.profile import Profile
@@ -24,14 +23,12 @@ class Device(NamedTuple):
         return self.parent.root if self.parent else self
 
 
-@dataclass(eq=False)
 class Context:
     """Serves a later context with the same devices once this one is gone, and so do its clearances."""
 
-    devices: tuple[Device, ...]
-    handle: int = 0
-    was_released: bool = False
-    held: list[int] = field(default_factory=list)  # the refs of the sub-devices that it keeps alive
+    def __init__(self, devices: tuple[Device, ...]) -> None:
+        self.devices, self.handle, self.was_released = devices, 0, False
+        self.held: list[int] = []  # the refs of the sub-devices that it keeps alive
 
 
 class Parameter(NamedTuple):

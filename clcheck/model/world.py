@@ -3,7 +3,6 @@
 import itertools
 from collections import deque
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from clcheck._shim import lib
@@ -51,14 +50,14 @@ OWN_COUNTERS = lib.COUNTERS - lib.MOST_NAMES * KernelCounter.COUNT
 BINARY_SIZES = 1024  # binaries are counted by their size, modulo this
 
 
-@dataclass(eq=False)
 class Process:
-    pid: int
-    contexts: deque[Context] = field(default_factory=deque)
-    programs: dict[int, int] = field(default_factory=dict)  # the number of each by its handle, oldest first
-    links: dict[int, tuple[Program, Tag]] = field(default_factory=dict)  # in progress, by call
-    untracked_kinds: set[str] = field(default_factory=set)  # that an unknown extension may create
-    clearances: dict[tuple[int, int], int] = field(default_factory=dict)  # how many were wanted, by key
+    def __init__(self, pid: int) -> None:
+        self.pid = pid
+        self.contexts: deque[Context] = deque()
+        self.programs: dict[int, int] = {}  # the number of each by its handle, oldest first
+        self.links: dict[int, tuple[Program, Tag]] = {}  # in progress, by call
+        self.untracked_kinds: set[str] = set()  # that an unknown extension may create
+        self.clearances: dict[tuple[int, int], int] = {}  # how many were wanted, by key
 
 
 class World:
@@ -69,7 +68,7 @@ class World:
         self.shapes: Numbering[Shape] = Numbering()
         self.parameters: Numbering[Parameter] = Numbering()
         self.traits = Numbering(UNKNOWN_PROGRAM.traits)
-        self.facts: Numbering[Hashable] = Numbering(None)  # of hooks/listings.py
+        self.facts: Numbering[Hashable] = Numbering(None)  # of hooks/functions/listings.py
         self.programs: dict[int, Program] = {}
         self.program_numbers = itertools.count(1)
         self.shared_programs: dict[Program, int] = {}  # the numbers that stand for every program with these values

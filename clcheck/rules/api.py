@@ -1,8 +1,6 @@
 """What rules are written with, the built-in ones and users' own alike."""
 
-import inspect
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from clcheck.model.arguments import Argument
@@ -77,14 +75,11 @@ class Check(NamedTuple):
     find: Finder
 
 
-@dataclass(eq=False)
 class Rule:
-    name: str
-    level: str
-    code: str | None  # the error that a driver gives for it, without CL_
-    summary: str
-    on_bad_handles: bool = False
-    checks: list[Check] = field(default_factory=list)
+    def __init__(self, name: str, level: str, code: str | None, summary: str, on_bad_handles: bool = False) -> None:
+        self.name, self.level, self.summary, self.on_bad_handles = name, level, summary, on_bad_handles
+        self.code = code  # the error that a driver gives for it, without CL_
+        self.checks: list[Check] = []
 
     def find(self, call: Call) -> Iterable[Problem]:
         """Runs the rule's first check, so that another can apply it to more calls."""
@@ -120,7 +115,7 @@ def rule(
         raise ValueError(f"rule {name!r} has the unknown error code {code!r}")
 
     def make(find: Finder) -> Rule:
-        made = Rule(name, level, code, " ".join((inspect.getdoc(find) or "").split()), on_bad_handles)
+        made = Rule(name, level, code, " ".join((find.__doc__ or "").split()), on_bad_handles)
         made.also(on=on, refused=refused)(find)
         return made
 

@@ -3,7 +3,6 @@
 import contextlib
 import json
 from collections import Counter
-from dataclasses import dataclass, field
 from itertools import product, takewhile
 
 from clcheck.model.arguments import Argument, SetArgument
@@ -22,15 +21,12 @@ from clcheck.runner.thread import RawFrame, WaitingThread
 from clcheck.settings import Settings
 
 
-@dataclass(eq=False)
 class Finding:
-    id: str
-    level: str
-    counter: int
-    is_suppressed: bool
-    label: Record  # what a baseline says of it
-    scopes: set[Scope | None] = field(default_factory=set)  # those that it has been logged for
-    was_shown: bool = False
+    def __init__(self, name: str, level: str, counter: int, is_suppressed: bool, label: Record) -> None:
+        self.id, self.level, self.counter, self.is_suppressed = name, level, counter, is_suppressed
+        self.label = label  # what a baseline says of it
+        self.scopes: set[Scope | None] = set()  # those that it has been logged for
+        self.was_shown = False
 
 
 def _number(value: int | None) -> int | None:

@@ -40,8 +40,11 @@ def _merged(stripes: list[list[int]]) -> list[int]:
 
 
 def kernel_uses(counters: Counters) -> dict[str, list[int]]:
-    """By name. A name can have a second entry, which has counted nothing."""
-    return {name: use for name, stripes in counters.of_names() if any(use := _merged(stripes))}
+    """By name. One that two threads have met at once, or that two drivers pad differently, has two entries."""
+    stripes: dict[str, list[list[int]]] = {}
+    for name, own in counters.of_names():
+        stripes.setdefault(name, []).extend(own)
+    return {name: _merged(each) for name, each in stripes.items()}
 
 
 def note_gaps(world: World, uses: Mapping[str, list[int]]) -> None:

@@ -66,14 +66,19 @@ class Output:
     @lazy
     def logger(self) -> Any:
         structlog = import_structlog()
-        steps: list[Any] = [structlog.processors.TimeStamper(fmt="iso"), structlog.processors.JSONRenderer()]
+        steps: list[Any] = [structlog.processors.JSONRenderer(check_circular=False)]
         return structlog.BoundLogger(self.log, steps, {"schema": SCHEMA, "host": os.uname().nodename})
+
+    @lazy
+    def _stamp(self) -> Any:
+        return import_structlog().processors.TimeStamper(fmt="iso")
 
     def write(self, event: str, *records: dict[str, Any]) -> None:
         if not (self.log and records):
             return
+        logger = self.logger.bind(**self._stamp(None, event, {}))  # once, since they go out at once
         for record in records:
-            self.logger.msg(event, **record)
+            logger.msg(event, **record)
         try:
             self.log.flush()
         except OSError as error:

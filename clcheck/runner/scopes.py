@@ -4,8 +4,7 @@ clcheck.testing opens one with a request, and puts its token in CLCHECK_SCOPE, w
 """
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -17,13 +16,12 @@ Record = dict[str, Any]
 PIECE = 1 << 14  # characters of a reply that surely fit in one message
 
 
-@dataclass(eq=False)
 class Scope:
-    name: str
-    parent: "Scope | None" = None
-    pid: int = 0
-    ignore: list[str] = field(default_factory=list)
-    shows: bool = False  # whether the program shows its findings to the user, in place of the checker
+    def __init__(
+        self, name: str, parent: "Scope | None" = None, pid: int = 0, ignore: Sequence[str] = (), shows: bool = False
+    ) -> None:
+        self.name, self.parent, self.pid, self.ignore = name, parent, pid, ignore
+        self.shows = shows  # whether the program shows its findings to the user, in place of the checker
 
     def lineage(self) -> Iterator["Scope"]:
         yield self

@@ -1,6 +1,6 @@
 """What goes into the reader and what comes out. None always means unknown."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 
@@ -60,8 +60,15 @@ class SourceInfo(NamedTuple):
     doubtful: frozenset[str]  # kernels whose parameter list or address spaces may differ on the real compiler
     local_data: Mapping[str, LocalData]  # by kernel; empty unless asked for
 
-    def about(self, kernel: str) -> KernelSource:
-        constants = [each[:2] for each in self.constants if kernel in each.kernels or not (each.kernels or each.size)]
-        return KernelSource(
-            self.kernels.get(kernel), kernel in self.doubtful, tuple(constants), self.local_data.get(kernel)
-        )
+    def about(self, names: Collection[str]) -> list[KernelSource]:
+        """For each of these kernels."""
+        constants: dict[str, tuple[tuple[str, int | None], ...]] = {}
+        for each in self.constants:
+            for name in each.kernels or (() if each.size else names):
+                constants[name] = (*constants.get(name, ()), each[:2])
+        return [
+            KernelSource(
+                self.kernels.get(name), name in self.doubtful, constants.get(name, ()), self.local_data.get(name)
+            )
+            for name in names
+        ]

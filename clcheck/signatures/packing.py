@@ -17,7 +17,7 @@ UNKNOWN_OPERATOR = as_operator("pack(?)")
 
 
 def without_pragmas(text: str) -> str:
-    return _OPERATOR.sub(" ", text)
+    return _OPERATOR.sub(" ", text) if "_Pragma" in text else text
 
 
 def is_changed_by(text: str) -> bool:
@@ -35,7 +35,7 @@ class Packing:
         self._pushed: list[float | None] = []
 
     def follow(self, text: str) -> None:
-        for pragma in _pack_pragmas(text):
+        for pragma in _pack_pragmas(text) if "_Pragma" in text else ():
             match = _PACK.fullmatch(pragma)
             if not match:
                 self.limit, self._pushed = None, []

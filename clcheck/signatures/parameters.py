@@ -5,25 +5,65 @@ from clcheck.signatures.api import SourceParameter
 from clcheck.signatures.brackets import split_commas
 from clcheck.signatures.layout import Type
 from clcheck.signatures.scope import Declared, Scope
-from clcheck.signatures.syntax import ACCESS_QUALIFIERS, ADDRESS_SPACES, Unparsable
+from clcheck.signatures.syntax import ACCESS_QUALIFIERS, ADDRESS_SPACES, Unparsable, is_reserved
+
+Read = tuple[tuple[SourceParameter, ...], bool]  # with whether they are doubtful
+_ANY_NAME = "__any_name"
 
 
-def read_parameters(head: str, start: int, scope: Scope) -> tuple[tuple[SourceParameter, ...], bool]:
-    """The parameters in the parentheses at `start`, which end `head`, and whether they are doubtful."""
-    try:
-        texts = split_commas(head[start + 1 : -1])
-    except ValueError:
-        raise Unparsable from None
-    declared = [each for text in texts for each in scope.parameter(doubt.unmarked(text).strip())]
-    parameters = []
-    depth = doubt.depth_after(head[:start])
-    for text, parameter in zip(texts, declared, strict=False):
-        described = _describe(parameter)
-        if depth or doubt.is_marked(text):
-            described = described._replace(size=None, extent=None, alignment=None)
-        parameters.append(described)
-        depth = doubt.depth_after(text, depth)
-    return tuple(parameters), doubt.is_marked(head) or any(_is_doubtful(each.type) for each in declared)
+class Parameters:
+    """Remembers what it has read: parsing is slow, and kernels repeat their parameters, if under other names."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._lists: dict[str, Read] = {}
+        self._singles: dict[str, Read] = {}
+
+    def forget(self) -> None:
+        """For when a type may be about to change."""
+        self._lists.clear()
+        self._singles.clear()
+
+    def read(self, head: str, start: int) -> Read:
+        """Those in the parentheses at `start`, which end `head`."""
+        key = head if doubt.is_marked(head) else head[start:]
+        if key not in self._lists:
+            self._lists[key] = self._read_list(head, start)
+        return self._lists[key]
+
+    def _read_list(self, head: str, start: int) -> Read:
+        try:
+            texts = split_commas(head[start + 1 : -1])
+        except ValueError:
+            raise Unparsable from None
+        if not doubt.is_marked(head):
+            read = [self._single(text) for text in texts]
+            return tuple([each for found, _ in read for each in found]), any(is_so for _, is_so in read)
+        parameters, depth = [], doubt.depth_after(head[:start])
+        for text in texts:
+            for each in self._single(doubt.unmarked(text))[0]:
+                is_sure = not depth and not doubt.is_marked(text)
+                parameters.append(each if is_sure else each._replace(size=None, extent=None, alignment=None))
+            depth = doubt.depth_after(text, depth)
+        return tuple(parameters), True
+
+    def _single(self, text: str) -> Read:
+        if text not in self._singles:
+            self._singles[text] = self._renamed(text.strip()) or self._parse(text.strip())
+        return self._singles[text]
+
+    def _renamed(self, text: str) -> Read | None:
+        """From a parameter that differs only in its name, where that is the last word."""
+        name = text.replace("*", " ").rpartition(" ")[2]
+        if name == _ANY_NAME or not name.isidentifier() or name in self._scope or is_reserved(name):
+            return None
+        found, is_doubtful = self._single(text.removesuffix(name) + _ANY_NAME)
+        is_named = len(found) == 1 and found[0].name == _ANY_NAME
+        return ((SourceParameter(name, *found[0][1:]),), is_doubtful) if is_named else None
+
+    def _parse(self, text: str) -> Read:
+        declared = self._scope.parameter(text)
+        return tuple(map(_describe, declared)), any(_is_doubtful(each.type) for each in declared)
 
 
 def _is_doubtful(declared: Type) -> bool:

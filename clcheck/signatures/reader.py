@@ -16,7 +16,7 @@ from clcheck.signatures.macros import Macros
 from clcheck.signatures.options import parse_options
 from clcheck.signatures.outline import Declaration, Outline, without_members
 from clcheck.signatures.packing import Packing, without_pragmas
-from clcheck.signatures.parameters import read_parameters
+from clcheck.signatures.parameters import Parameters
 from clcheck.signatures.predefined import predefined_macros
 from clcheck.signatures.scope import Scope
 from clcheck.signatures.syntax import Unparsable
@@ -55,7 +55,7 @@ class _Program:
         self._packing = Packing()
         self._scope = Scope(address_bits, self._packing)
         self._kernels: dict[str, tuple[SourceParameter, ...]] = {}
-        self._lists: dict[str, tuple[tuple[SourceParameter, ...], bool]] = {}  # of parameters, which kernels repeat
+        self._parameters = Parameters(self._scope)
         self._doubtful: set[str] = set()
         self._functions: list[tuple[str, Declaration]] = []
         self._kernel_names: set[str] = set()  # also of those whose parameters would not parse
@@ -70,7 +70,7 @@ class _Program:
             if declaration.body is not None:
                 self._add_function(text, declaration.body)
             elif not (self.keywords | _TYPE_WORDS).isdisjoint(IDENTIFIER.findall(text.partition("=")[0])):
-                self._lists.clear()  # a type may be about to change
+                self._parameters.forget()
                 found = read_declaration(text, self._scope, self.keywords)
                 self._constants += [(variable.name, variable) for variable in found if not variable.is_local]
         except Unparsable:
@@ -96,10 +96,7 @@ class _Program:
         self._add_variables(name, body)
         if _KERNEL.search(head, 0, start):
             self._kernel_names.add(name)
-            key = head[:end] if doubt.is_marked(head) else head[start:end]
-            if key not in self._lists:
-                self._lists[key] = read_parameters(head[:end], start, self._scope)
-            self._kernels[name], doubtful = self._lists[key]
+            self._kernels[name], doubtful = self._parameters.read(head[:end], start)
             if doubtful:
                 self._doubtful.add(name)
 

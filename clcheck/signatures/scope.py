@@ -36,7 +36,6 @@ class Scope(Evaluator):
         self._attributes: dict[str, list[Attribute]] = {}
         self._sizes_in_doubt = False
         self._definitions: dict[Any, Type] = {}
-        self._parameters: dict[str, list[Declared]] = {}  # kernels repeat theirs, and parsing is slow
 
     def inner(self) -> "Scope":
         return Scope(self.address_bits, self._packing, self)
@@ -49,7 +48,6 @@ class Scope(Evaluator):
 
     def declare(self, text: str) -> list[Declared]:
         """Read one declaration, which has no initialisers, and record the types that it defines."""
-        self._parameters.clear()
         nodes = self._parse(text)
         shape_in_doubt = self._sizes_in_doubt and doubt.is_marked(empty_groups(text, "{["))
         results = []
@@ -64,9 +62,7 @@ class Scope(Evaluator):
 
     def parameter(self, text: str) -> list[Declared]:
         """One parameter of a function, or none for `void`."""
-        if text not in self._parameters:
-            self._parameters[text] = self.inner()._parameters_in(f"void function({text})")
-        return self._parameters[text]
+        return self.inner()._parameters_in(f"void function({text})")
 
     def _parameters_in(self, head: str) -> list[Declared]:
         nodes = self._parse(head)

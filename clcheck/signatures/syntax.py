@@ -112,6 +112,10 @@ def _disguise(tokens: list[str], type_names: Container[str]) -> list[str]:
     return result
 
 
+def is_reserved(word: str) -> bool:
+    return word in _KEYWORDS or word in _QUALIFIERS or bool(_IGNORED.fullmatch(word))
+
+
 def _is_name(token: str) -> bool:
     return token.isidentifier()
 

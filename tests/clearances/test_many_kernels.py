@@ -176,3 +176,21 @@ def test_a_source_that_a_forked_process_loses_is_named(tmp_path):
     app = compile_main(tmp_path, body, before="#include <sys/wait.h>\n#include <unistd.h>")
     run = check(tmp_path, app, env={"POCL_DEVICES": "basic"})
     assert ["forked process" in each for each in run.summary["unchecked"]] == [True]
+
+
+def test_a_new_program_at_an_old_address_is_described_anew(tmp_path):
+    """Also where the release has gone straight to the driver."""
+    body = """
+    for (int i = 0; i < 40; i++) {
+      cl_program program = program_from(i % 2 ? "kernel void k(long n) {}" : "kernel void k(int n) {}", "");
+      cl_kernel kernel = clCreateKernel(program, "k", NULL);
+      need(!clSetKernelArg(kernel, 0, i % 2 ? 8 : 4, &program) && !clReleaseKernel(kernel), "an argument");
+      printf("%p\\n", program);
+      (argc > 1 ? (*(cl_icd_dispatch **)program)->clReleaseProgram : clReleaseProgram)(program);
+    }
+    """
+    app = compile_main(tmp_path, body, before="#include <CL/cl_icd.h>")
+    for command in (app, [app, "unseen"]):
+        run = check(tmp_path, command)
+        assert (run.status, run.violations) == (0, [])
+        assert len(set(run.stdout.split())) < 40

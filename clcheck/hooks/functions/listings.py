@@ -117,10 +117,10 @@ def list_kernels(call: Call) -> None:
     if call.context and can_tell_of_kernels(call.context.devices):
         queries.append(Query("clGetProgramInfo", (built.handle, cl.PROGRAM_KERNEL_NAMES)))
     own, *listed = map(as_text, call.ask_all(queries))
-    names = {digest_of_text(name.encode()): name for each in listed for name in each.split(";")}
-    names[shown(name_digest(call))] = own
-    if not built.program.readers:
+    keys = {name: digest_of_text(name.encode()) for each in listed for name in each.split(";")}
+    keys[own] = shown(name_digest(call))
+    if built.traits.has_source and not built.program.readers:
         call.world.note_unchecked(LOST_SOURCE)
-    infos, pack = built.program.read(), _packer(call.world)
-    notes = {key + LISTING & LARGEST: pack(*[each.about(name) for each in infos]) for key, name in names.items()}
+    said, pack = [each.about(keys) for each in built.program.read()], _packer(call.world)
+    notes = {key + LISTING & LARGEST: pack(*sources) for key, *sources in zip(keys.values(), *said, strict=True)}
     call.trace.thread.take_notes(shown(note_owner(call)), notes)
