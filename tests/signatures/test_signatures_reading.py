@@ -281,3 +281,23 @@ def test_cheap_functions_import_no_parser():
         "assert not {'pcpp', 'pycparser', 'dataclasses'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True, timeout=60)
+
+
+def test_parameters_that_differ_only_in_their_last_word():
+    source = """
+    typedef struct s { int x, y; } S;
+    kernel void a(S one, const S two, global S *three, unsigned short four) {}
+    kernel void b(S S, const S, global S *restrict, unsigned short, struct s) {}
+    typedef struct later L;
+    kernel void c(constant L *early) {}
+    struct later { int x[3]; };
+    kernel void d(constant L *late) {}
+    """
+    kernels = read(source).kernels
+    found = {name: [(each.name or None, each.size or each.extent) for each in kernels[name]] for name in kernels}
+    assert found == {
+        "a": [("one", 8), ("two", 8), ("three", 8), ("four", 2)],
+        "b": [("S", 8), (None, 8), (None, 8), (None, 2), (None, 8)],
+        "c": [("early", None)],
+        "d": [("late", 12)],
+    }
