@@ -156,10 +156,10 @@ struct flat {
 };
 
 /* Shared by every process of a run. A thread uses one stripe, so that threads seldom share a cache line. */
-enum { STRIPES = 8, COUNTERS = 1048576, COUNTER_THREADS = 0, COUNTER_LOST = 1, COUNTER_FIRST_FREE = 8 };
+enum { STRIPES = 8, COUNTERS = 851968, COUNTER_THREADS = 0, COUNTER_LOST = 1, COUNTER_FIRST_FREE = 8 };
 
-/* These follow the stripes. The names take their counters from the last one down. */
-enum { MOST_NAMES = 100000, NAME_CHAINS = 16384, COUNTERS_OF_NAME = 8 };
+/* These follow the stripes, and end within 64 MiB. The names take their counters from the last one down. */
+enum { MOST_NAMES = 80000, NAME_CHAINS = 16384, COUNTERS_OF_NAME = 8 };
 struct name {
   uint64_t digest;
   uint32_t start, size, next;
@@ -167,8 +167,8 @@ struct name {
 struct names {
   uint64_t count, text_used;
   uint32_t chains[16384];
-  struct name all[100000];
-  char text[16777216];
+  struct name all[80000];
+  char text[10485760];
 };
 
 /* A clearance's key is the subject's state, then the function, then the phase. */

@@ -4,10 +4,21 @@ to the shim's records becomes part of the call's clearance."""
 import re
 from functools import cache
 
-from clcheck.hooks import builds, devices, functions, kernels, launches, lifetimes, memory, programs, queries
+from clcheck.hooks import (
+    added_option,
+    builds,
+    devices,
+    functions,
+    kernels,
+    launches,
+    lifetimes,
+    memory,
+    programs,
+    queries,
+)
 from clcheck.hooks.effects import Hook
 
-_MODULES = (lifetimes, devices, memory, programs, builds, kernels, functions, launches, queries)
+_MODULES = (lifetimes, devices, memory, programs, builds, added_option, kernels, functions, launches, queries)
 
 
 @cache

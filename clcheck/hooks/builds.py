@@ -1,28 +1,22 @@
-"""Tracks builds, and has the driver keep argument information without the program noticing."""
+"""Tracks builds, compiles and links."""
 
-import os
 import re
-import struct
 
 from clcheck._shim import lib
+from clcheck.hooks.added_option import add_option, can_add_option, repeats_without_option
 from clcheck.hooks.effects import after, before, follow_up, result
 from clcheck.hooks.programs import program_fields, track_program
 from clcheck.model.building import BuildProgram
 from clcheck.model.call import Call
-from clcheck.model.declarations import can_tell_of_kernels
 from clcheck.model.kernels import Program
-from clcheck.model.numbers import shown
 from clcheck.model.objects import EDITION
 from clcheck.model.opencl import cl
 from clcheck.model.sources import import_parsers_ahead
-from clcheck.model.trace import digest_of_text
 from clcheck.model.world import Tag
 
 # Only guesses, for what to do while the driver builds: import the parsers, or read the source too.
 MAY_NEED_READING = re.compile(r"constant|typedef|struct")
 CONSTANT_PARAMETER = r"constant\s[\w\s]{0,80}\*[\w\s]{0,80}[,)]"
-ARG_INFO = "-cl-kernel-arg-info"
-OPTION_REFUSALS = (cl.INVALID_BUILD_OPTIONS, cl.INVALID_COMPILER_OPTIONS, cl.INVALID_LINKER_OPTIONS)
 # An edition starts as the program's ref. This keeps its low half, and leads far from the record's next refs.
 NEXT_EDITION = 0x9E3779B1 << 32
 
@@ -42,15 +36,6 @@ def _use_the_wait(program: Program) -> None:
         import_parsers_ahead()
 
 
-def _copy_in_program(call: Call, text: bytes) -> int:
-    """The address of a C string. A clearance needs one that outlasts this call."""
-    trace = call.trace
-    if not trace.reusable:
-        return trace.thread.keep(text + b"\0")
-    trace.thread.take_notes(lib.REF_NO_OBJECT, {digest_of_text(text): text + b"\0"})
-    return shown(trace.compute(lib.OP_NOTE, lib.REF_NO_OBJECT, digest_of_text(text))) + 8
-
-
 def _replace_program(call: Call, program: Program) -> None:
     subject = call.objects["program"]
     for offset, value in program_fields(call, subject.handle, program).items():
@@ -62,20 +47,14 @@ def _is_tracked(call: BuildProgram) -> bool:
 
 
 @before(BuildProgram.functions)
-def add_argument_information(call: BuildProgram) -> None:
+def start_build(call: BuildProgram) -> None:
     is_link, trace = "input_programs" in call, call.trace
     if is_link or call.actions & lib.DO_EXPLAINED or call.answer:  # a foreseen refusal is not followed up unasked
         follow_up(call)
     if call.is_blocked or not _is_tracked(call):
         return
-    # A refused link is tried again without the option, which would call a callback twice.
-    adds_option = (
-        ARG_INFO not in call.options.split()
-        and not (is_link and (call["pfn_notify"] or "-create-library" in call.options))
-        and can_tell_of_kernels(call.built_for)
-    )
     # It counts as built at once, since a callback may create kernels before the call returns.
-    program = call.program._replace(built=True, has_added_option=adds_option)
+    program = call.program._replace(built=True, has_added_option=can_add_option(call))
     if _has_passing_headers(program):
         follow_up(call)
     _use_the_wait(program)
@@ -85,19 +64,8 @@ def add_argument_information(call: BuildProgram) -> None:
     else:
         _replace_program(call, program)
         trace.effect(trace.before, lib.OP_INCREASE, call.objects["program"].record, NEXT_EDITION, EDITION)
-    if adds_option:
-        options = os.fsencode(f"{call.options} {ARG_INFO}" if call.options else ARG_INFO)
-        trace.set_register(trace.before, lib.REG_REPLACED, call["options"] or 1)
-        trace.set_register(trace.before, call.positions["options"], _copy_in_program(call, options))
-
-
-def _repeats_without_option(call: BuildProgram, program: Program) -> bool:
-    if call.status not in OPTION_REFUSALS or not program.has_added_option or call["pfn_notify"]:
-        return False
-    call.trace.set_register(call.trace.before, call.positions["options"], call.passed_options)
-    call.trace.set_register(call.trace.before, lib.REG_REPLACED, 0)
-    call.actions |= lib.DO_REPEAT
-    return True
+    if program.has_added_option:
+        add_option(call)
 
 
 @after("clLinkProgram")
@@ -107,7 +75,7 @@ def finish_link(call: BuildProgram) -> None:
     if identity not in links:
         return
     program, tag = links.pop(identity)
-    if _repeats_without_option(call, program):
+    if repeats_without_option(call, program):
         links[identity] = program._replace(has_added_option=False), tag
     elif result(call) and not (call["pfn_notify"] and _is_adopted(call)):
         track_program(call, result(call), program._replace(built=not call.status), tag)
@@ -120,7 +88,7 @@ def finish_build(call: BuildProgram) -> None:
     if not _is_tracked(call):
         return
     program = call.objects["program"].program
-    if _repeats_without_option(call, program):
+    if repeats_without_option(call, program):
         _replace_program(call, program._replace(has_added_option=False))
     elif call.status in (cl.BUILD_PROGRAM_FAILURE, cl.COMPILE_PROGRAM_FAILURE):
         _replace_program(call, program._replace(built=False))
@@ -148,26 +116,3 @@ def adopt_linked_program(call: Call) -> bool:
 def _is_adopted(call: Call) -> bool:
     found = call.find(result(call))
     return found.kind == "program" and found.referenced
-
-
-@before("clGetProgramBuildInfo")
-def hide_added_option(call: Call) -> None:
-    if call["param_name"] != cl.PROGRAM_BUILD_OPTIONS or call.bad_handles:
-        return
-    call.trace.reusable = False
-    if not call.objects["program"].program.has_added_option:
-        return
-    options = call.ask_driver(call.name, call["program"], call["device"], cl.PROGRAM_BUILD_OPTIONS)
-    if options is None:
-        return
-    start, found, end = options.rpartition(ARG_INFO.encode())
-    if found:
-        options = start.removesuffix(b" ") + (end if start else end.removeprefix(b" "))
-    call.actions |= lib.DO_SKIP
-    if call["param_value"] and call["param_value_size"] < len(options):
-        call.answer = cl.INVALID_VALUE
-        return
-    if call["param_value"]:
-        call.trace.thread.write(int(call["param_value"]), options)
-    if call["param_value_size_ret"]:
-        call.trace.thread.write(int(call["param_value_size_ret"]), struct.pack("N", len(options)))

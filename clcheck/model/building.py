@@ -5,9 +5,11 @@ import re
 from collections.abc import Sequence
 
 from clcheck._shim import lib
+from clcheck.model.answers import as_text
 from clcheck.model.call import LONGEST_TEXT, Call
 from clcheck.model.kernels import Device, Program
 from clcheck.model.lazy import lazy
+from clcheck.model.opencl import cl
 from clcheck.model.profile import Profile
 from clcheck.model.sources import Reader
 from clcheck.signatures import SourceError, SourceInfo, may_define_constants, may_define_locals, read_source
@@ -76,6 +78,14 @@ class BuildProgram(Call):
             may_define_constants=may_define_constants(old.source, self.options),
             needs_locals=needs_locals,
         )
+
+    @property
+    def log(self) -> str:
+        """What the compilers of its devices have said, once the call has returned."""
+        program = self.get("program") or self.result
+        questions = [(program, each.handle, cl.PROGRAM_BUILD_LOG) for each in self.built_for if program]
+        logs = (as_text(self.ask_driver("clGetProgramBuildInfo", *each)).strip() for each in questions)
+        return "\n".join(dict.fromkeys(logs))
 
     def _headers(self) -> dict[str, str]:
         programs = self.list_named("input_headers")

@@ -13,10 +13,6 @@ from clcheck.rules.api import Problem, rule
 LONGEST_LOG = 16384
 
 
-def _text(answer: bytes | None) -> str:
-    return as_text(answer).strip()
-
-
 @rule("build-failed", "warning", on=BuildProgram, refused=True)
 def build_failed(call: BuildProgram) -> Iterator[Problem]:
     """A build, compile or link has failed. The finding holds the compiler's log."""
@@ -25,16 +21,11 @@ def build_failed(call: BuildProgram) -> Iterator[Problem]:
         "INVALID_BUILD_OPTIONS", "INVALID_COMPILER_OPTIONS", "INVALID_LINKER_OPTIONS"
     ):
         return
-    program = call.get("program") or call.result
-    devices = call.built_for if program else []
-    logs = dict.fromkeys(
-        _text(call.ask_driver("clGetProgramBuildInfo", program, each.handle, cl.PROGRAM_BUILD_LOG)) for each in devices
-    )
     options = f" with the options {call.options!r}" if call.options else ""
     yield Problem(
         f"{call.name} has failed{options}" if failed else f"the driver does not take the options {call.options!r}",
         "a program that tries builds on purpose can ignore this rule",
-        detail="\n".join(logs)[:LONGEST_LOG] or None,
+        detail=call.log[:LONGEST_LOG] or None,
     )
 
 
@@ -75,7 +66,7 @@ def kernel_name(call: Call) -> Iterator[Problem]:
     """The program has no kernel of this name. A warning, since libraries look for optional kernels in this way."""
     if call.name == "clCreateKernel" and call.was_refused_with("INVALID_KERNEL_NAME"):
         name = call.text("kernel_name") or ""
-        known = _text(call.ask_driver("clGetProgramInfo", call["program"], cl.PROGRAM_KERNEL_NAMES)).split(";")
+        known = as_text(call.ask_driver("clGetProgramInfo", call["program"], cl.PROGRAM_KERNEL_NAMES)).split(";")
         hint = f"its kernels are: {', '.join(known[:20]) or 'none'}{suggestion(name, known)}"
         # C reserves these names. A binding such as pyopencl tries its own private attributes as kernels.
         level = "note" if re.match("_[a-z_]", name) else None

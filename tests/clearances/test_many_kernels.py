@@ -154,15 +154,15 @@ void *clCreateKernel(void *program, char *name, int *status) {
 """
 
 
-@pytest.mark.parametrize(("count", "status"), [(16, 0), (17, 125)])
+@pytest.mark.parametrize(("count", "status"), [(10, 0), (11, 125)])
 def test_names_past_the_limit_fail_the_run(tmp_path, count, status):
-    source = " ".join(f"kernel void k{index}() {{}}" for index in range(17))
+    source = " ".join(f"kernel void k{index}() {{}}" for index in range(11))
     body = f"""
     cl_program program = program_from("{source}", "");
     for (char i = 0, name[9]; i < {count}; i++) sprintf(name, "k%d", i), clCreateKernel(program, name, NULL);
     """
     run = check(tmp_path, compile_main(tmp_path, body), env={"LD_PRELOAD": str(compile_library(tmp_path, LONG_NAMES))})
-    assert (run.status, "100,000 names of kernels, or 16 MiB" in run.stderr) == (status, bool(status))
+    assert (run.status, "80,000 names of kernels, or 10 MiB" in run.stderr) == (status, bool(status))
 
 
 def test_a_source_that_a_forked_process_loses_is_named(tmp_path):

@@ -212,6 +212,7 @@ def test_a_low_limit_on_file_sizes_is_named(tmp_path):
     run = shell(tmp_path, "ulimit -f 1000; clcheck run echo ran")
     assert (run.status, run.stdout) == (125, "")
     assert "ulimit -f" in run.stderr
+    assert shell(tmp_path, "ulimit -f 65536; clcheck run echo ran").stdout == "ran\n"
 
 
 def test_a_bug_in_clcheck_is_not_taken_for_violations(monkeypatch, capsys):

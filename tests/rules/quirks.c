@@ -37,6 +37,40 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
   return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, count, after, event);
 }
 
+/* LIKE_NVIDIA: with argument information, the assembler fails on a kernel with no parameters, here named `none`.
+ * That fails a build at once, and leaves a compiled program that does not link. */
+static cl_program spoilt;
+
+static int spoils(cl_program program, const char *options) {
+  char source[1000] = "";
+  REAL(clGetProgramInfo)(program, CL_PROGRAM_SOURCE, sizeof source, source, NULL);
+  int holds = getenv("LIKE_NVIDIA") && options && strstr(options, "-cl-kernel-arg-info") && strstr(source, "none");
+  return !!(spoilt = holds ? program : NULL);
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
+                      void (*done)(cl_program, void *), void *data) {
+  if (spoils(program, options)) return CL_BUILD_PROGRAM_FAILURE;
+  return REAL(clBuildProgram)(program, count, devices, options, done, data);
+}
+
+cl_int clCompileProgram(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
+                        cl_uint headers, const cl_program *texts, const char **names, void (*done)(cl_program, void *),
+                        void *data) {
+  if (spoils(program, options)) return CL_SUCCESS;
+  return REAL(clCompileProgram)(program, count, devices, options, headers, texts, names, done, data);
+}
+
+cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info name, size_t size,
+                             void *value, size_t *needed) {
+  static const char log[] = "ptxas fatal   : Ptx assembly aborted due to errors";
+  if (program != spoilt || name != CL_PROGRAM_BUILD_LOG)
+    return REAL(clGetProgramBuildInfo)(program, device, name, size, value, needed);
+  if (value) strncpy(value, log, size);
+  if (needed) *needed = sizeof log;
+  return CL_SUCCESS;
+}
+
 /* Under DRY, so do these: PoCL 3.1 takes some rectangles that share no byte for overlapping. */
 cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, cl_mem to, const size_t *from_at,
                                const size_t *to_at, const size_t *region, size_t from_row, size_t from_slice,

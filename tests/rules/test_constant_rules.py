@@ -90,3 +90,26 @@ def test_devices_that_differ(tmp_path, quirks):
         launch(k, 1, 0); // sub-buffer-alignment 128/512 "argument 'table'"
         """
     play(tmp_path, scenes, flags=quirks, env=TWO_DEVICES)
+
+
+def test_a_kernel_with_no_parameters_on_nvidia(tmp_path, quirks):
+    before = """
+    #define TABLED "kernel void k(constant int *table) {}"
+    static const char *mixed = "#define NOTHING\\nkernel void none(NOTHING) {}" TABLED;
+    static void done(cl_program program, void *calls) { ++*(int *)calls; }
+    #define overrun(p) set_buffer(clCreateKernel(p, "k", NULL), 0, buffer_of(2048))
+    """
+    scenes = """
+        cl_program p = program_from(mixed, "-w"); int calls = 0; char options[99];
+        overrun(p); // constant-arg-size table
+        clGetProgramBuildInfo(p, device, CL_PROGRAM_BUILD_OPTIONS, 99, options, NULL);
+        need(!strcmp(options, "-w"), "its own options");
+        need(!clBuildProgram(p = unbuilt(mixed), 0, NULL, "-w", done, &calls) && calls == 1, "one callback");
+        overrun(p); // constant-arg-size table
+        need(!clCompileProgram(p = unbuilt(mixed), 0, NULL, "-w", 0, NULL, NULL, NULL, NULL), "a unit");
+        overrun(clLinkProgram(context, 0, NULL, "", 1, &p, NULL, NULL, NULL)); // constant-arg-size table
+        need(!clBuildProgram(p = unbuilt(TABLED), 0, NULL, "-w", done, &calls), "a build");
+        need(!clGetKernelArgInfo(clCreateKernel(p, "k", 0), 0, CL_KERNEL_ARG_NAME, 99, options, 0), "the option");
+        """
+    target = write_target(tmp_path, max_constant_buffer_size=1024)
+    play(tmp_path, scenes, target, before=before, flags=quirks, env={"LIKE_NVIDIA": "1024"})

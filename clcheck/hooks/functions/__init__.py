@@ -31,7 +31,7 @@ def _list_and_start_over(call: Call) -> None:
 def _start_draft(call: Call, listing: int) -> None:
     trace = call.trace
     if not (counters := trace.compute(lib.OP_NAME, *listings.name_query(call).operands)):
-        raise ClcheckError(f"the run has more than {lib.MOST_NAMES:,} names of kernels, or 16 MiB of them")
+        raise ClcheckError(f"the run has more than {lib.MOST_NAMES:,} names of kernels, or 10 MiB of them")
     count = on_success(call, lib.OP_ANSWER, *Query("clGetKernelInfo", (call.result, cl.KERNEL_NUM_ARGS)).operands)
     slots = on_success(call, lib.OP_MULTIPLY, count, descriptions.SLOT_SIZE)
     block = on_success(call, lib.OP_BLOCK, 0, on_success(call, lib.OP_ADD, slots, descriptions.SLOTS))
