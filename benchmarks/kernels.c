@@ -1,5 +1,6 @@
 /* kernels WAY COUNT LISTS SEED FOLDER: creates, binds and launches COUNT different kernels, once each.
- * They share LISTS random parameter lists. The ways are named, listed, sources, and binaries, which FOLDER keeps. */
+ * They share LISTS random parameter lists, of which a third come with a __local array of a random size.
+ * The ways are named, listed, sources, and binaries, which FOLDER keeps. */
 #include "example.h"
 
 enum { MOST_PARAMETERS = 6, LONGEST_KERNEL = 400 };
@@ -30,7 +31,11 @@ static cl_program program_of(int first, int end) {
     at += sprintf(at, "kernel void k%d(", kernel);
     for (int i = 0, length = list_of(kernel, list); i < length; i++)
       at += sprintf(at, "%s%s p%d", i ? ", " : "", list[i]->type, i);
-    at += sprintf(at, ") {\n  size_t i = get_global_id(0);\n  if (i < 4) p0[i] = TWICE(p0[i]) + %d;\n}\n", kernel);
+    at = stpcpy(at, ") {\n  size_t i = get_global_id(0);\n");
+    unsigned state = seed + kernel % lists, length = 4 + rand_r(&state) % 3000;
+    if (length < 1000)
+      at += sprintf(at, "  local volatile float own[%u];\n  own[i] = p0[i];\n  p0[i] = own[i];\n", length);
+    at += sprintf(at, "  if (i < 4) p0[i] = TWICE(p0[i]) + %d;\n}\n", kernel);
   }
   cl_program program = program_from(source, "-cl-kernel-arg-info");
   free(source);

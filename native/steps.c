@@ -45,7 +45,8 @@ static void raise_to(uint64_t *peak, uint64_t value) {
   }
 }
 
-static __attribute__((noinline)) uint64_t put_query(struct call *call, const struct step *step, uint64_t x, uint64_t y) {
+__attribute__((noinline))
+static uint64_t put_query(struct call *call, const struct step *step, uint64_t x, uint64_t y) {
   uint16_t third = step->offset;
   struct answer answer;
   query_answer(call, &(struct query){step->offset >> 16, third ? 3 : 2, {x, y, third}}, &answer);

@@ -24,12 +24,13 @@ struct slot {
   uint64_t ref, bytes, kind;
 };
 
-/* A block is memory that starts with its own size. This one describes a kernel, and its slots follow it. */
+/* A block is memory that starts with its own size. This one describes a kernel, and its slots follow it.
+ * The first filing word is the detail of a launch's clearances, and a slot's kind that of setting its argument. */
 enum { FILING_WORDS = 3 };
 struct kernel {
   uint64_t size;
-  uint64_t filing[3]; /* a clearance that holds for one value of such a word is filed under it; launches use the first */
-  uint64_t fields[5];
+  uint64_t filing[3]; /* a clearance that holds for one value of such a word is filed under it */
+  uint64_t fields[6];
 };
 
 /* One object of the program. The checker gives `state` and `fields` their meaning. */

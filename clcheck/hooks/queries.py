@@ -49,8 +49,8 @@ def add_reserved_local_memory(call: GetInfo) -> None:
         return
     if call.bad_handles or not call["param_value"] or call["param_value_size"] < 8:
         return
-    builds = call.objects["kernel"].shape.builds
-    build = next((each for each in builds if each.device.profile in call.devices), None)
+    kernel = call.objects["kernel"]
+    build = next((each for each in kernel.builds_in(kernel.shape) if each.device.profile in call.devices), None)
     if build:
         reported = build.local_mem_size - build.local_mem_omitted
         if (more := max(map(build.local_mem_size_on, call.world.targets)) - reported) > 0:

@@ -8,8 +8,8 @@ from clcheck.model.world import World
 # Ever fewer kernels have these in common: the shape's number, a hash of the slots' kinds, and the name's counters.
 SHAPE, PARAMETERS, COUNTERS = (ffi.offsetof("struct kernel", "filing", i) for i in range(lib.FILING_WORDS))
 # The first three are sums over the parameters. With them, one clearance can serve launches of any parameter list.
-PARAMETER_BYTES, CONSTANT_COUNT, LOCAL_PADDING, PROGRAM, TAG = (
-    ffi.offsetof("struct kernel", "fields", i) for i in range(5)
+PARAMETER_BYTES, CONSTANT_COUNT, LOCAL_PADDING, LOCAL_MEM_SIZE, PROGRAM, TAG = (
+    ffi.offsetof("struct kernel", "fields", i) for i in range(6)
 )
 SLOTS: int = ffi.sizeof("struct kernel")
 SLOT_SIZE: int = ffi.sizeof("struct slot")

@@ -77,6 +77,7 @@ class Shape(NamedTuple):
     tables: tuple[tuple[str, int], ...]  # the name and size of the program-scope __constant data that it uses
     has_constant_arguments: bool
     may_have_local_arguments: bool
+    has_local_size_apart: bool  # in the kernel's description and not in these builds, since few kernels have the same
 
 
 class Traits(NamedTuple):

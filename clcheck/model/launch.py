@@ -43,7 +43,7 @@ class Launch(Call):
 
     @lazy
     def build(self) -> Build | None:
-        builds = self.shape.builds
+        builds = self.kernel.builds_in(self.shape)
         own = (each for each in builds if each.device == self.device)
         return next(own, None) or next((each for each in builds if each.device.root == self.device.root), None)
 

@@ -1,10 +1,11 @@
 """The program's objects, as their records in the shim show them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from clcheck._shim import ffi, lib
 from clcheck.model import descriptions
-from clcheck.model.kernels import UNKNOWN_PROGRAM, Context, Parameter, Program, Shape, Traits
+from clcheck.model.kernels import UNKNOWN_PROGRAM, Build, Context, Parameter, Program, Shape, Traits
 from clcheck.model.lazy import lazy
 from clcheck.model.numbers import shown
 from clcheck.model.opencl import cl
@@ -172,6 +173,12 @@ class Object:
     @property
     def shape(self) -> Shape:
         return self.world.shapes.values[self._filed_under(descriptions.SHAPE)]
+
+    def builds_in(self, shape: Shape) -> Sequence[Build]:
+        """Those of its shape, with its own size of local memory."""
+        if not shape.has_local_size_apart:
+            return shape.builds
+        return [each._replace(local_mem_size=self.described(descriptions.LOCAL_MEM_SIZE)) for each in shape.builds]
 
     @property
     def parameter_count(self) -> int:

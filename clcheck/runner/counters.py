@@ -20,7 +20,9 @@ class Counters:
             memory = memoryview(mmap.mmap(self.descriptor, size))
         except OSError as error:
             reason = "'ulimit -f' is lower than that" if error.errno == errno.EFBIG else error.strerror
-            raise ClcheckError(f"cannot share a sparse file of {size / 2**20:.0f} MiB with the program: {reason}") from None
+            raise ClcheckError(
+                f"cannot share a sparse file of {size / 2**20:.0f} MiB with the program: {reason}"
+            ) from None
         self._words = memory[:STRIPES_SIZE].cast("Q")
         self._names = ffi.from_buffer("struct names *", memory[STRIPES_SIZE:])
 

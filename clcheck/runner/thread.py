@@ -24,7 +24,7 @@ assert [each.size for each in (REQUEST, QUERY, ANSWER, OBITUARY)] == [
 
 QUESTION_SIZE, RECORD_SIZE = ffi.sizeof("struct question"), ffi.sizeof("struct record")
 GIVE_RECORDS = (lib.OP_FIND, lib.OP_FIND_RANGE, lib.OP_FOLLOW, lib.OP_HELD)
-MAY_BLOCK = (lib.OP_SITE, lib.OP_QUERY, lib.OP_NAME)  # on Python's GIL, or on a lock of the driver's
+MAY_BLOCK = (lib.OP_SITE, lib.OP_QUERY, lib.OP_ANSWER, lib.OP_NAME)  # on Python's GIL, or on a lock of the driver's
 LARGEST_PART = lib.MESSAGE_SIZE - REQUEST.size
 QUERIES_AT_ONCE = LARGEST_PART // ANSWER.size
 NOTES_AT_ONCE = LARGEST_PART // (2 * len(END)) - 1

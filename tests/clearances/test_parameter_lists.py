@@ -52,22 +52,22 @@ TYPES = [
 
 
 def plan(chance, is_faulty):
-    """A kernel's parameters, and for each how it is set and to how many bytes."""
+    """A kernel's parameters, for each how it is set and to how many bytes, and the bytes of its own __local array."""
     types = chance.choices(TYPES, k=chance.randint(0, 7 if is_faulty else 3))
     sizes = range(16, 700 if is_faulty else 300, 4)
     steps = [(each.verb, each.size if each.verb == "value" else chance.choice(sizes)) for each in types]
     if is_faulty and types and chance.random() < 0.5:
         index = chance.randrange(len(types))
         steps[index] = chance.choice(["unset", "mapped", "released"]) if types[index].verb == "buffer" else "unset", 16
-    return types, steps
+    return types, steps, chance.choice([0, chance.choice(sizes)])
 
 
-def expectation(types, steps):
+def expectation(types, steps, own):
     def sizes(space):
         pairs = zip(types, steps, strict=True)
         return [size * (verb != "unset") for each, (verb, size) in pairs if each.text.startswith(space)]
 
-    verbs, constant, local = [verb for verb, _ in steps], sizes("constant"), sizes("local")
+    verbs, constant, local = [verb for verb, _ in steps], sizes("constant"), [own, *sizes("local")]
     holds = {
         "arg-unset": "unset" in verbs,
         "arg-released": "released" in verbs,
@@ -88,8 +88,10 @@ def program(tmp_path_factory):
 
 def play(folder, program, chance, plans, most_local_bytes=MOST_BYTES):
     source, script = ["typedef struct { int x, y, z; } triple;"], []
-    for name, (types, steps) in plans.items():
-        source.append(f"kernel void {name}({', '.join(f'{e.text} {name}_{i}' for i, e in enumerate(types))}) {{}}")
+    for name, (types, steps, own) in plans.items():
+        parameters = ", ".join(f"{each.text} {name}_{index}" for index, each in enumerate(types))
+        body = f"local volatile char own[{own}]; own[get_local_id(0)] = 1;" * bool(own)
+        source.append(f"kernel void {name}({parameters}) {{ {body} }}")
         script += [f"{name} 0 0", *(f"{verb} {index} {size}" for index, (verb, size) in enumerate(steps))]
         script += ["clone 0 0"] * (chance.random() < 0.1) + ["launch 0 0"]
     (folder / "kernels.cl").write_text("\n".join(source))
@@ -120,7 +122,7 @@ def test_new_lists_of_known_parameters_are_no_questions(tmp_path, program):
     chance = random.Random(0)
     plans = {f"k{number}": plan(chance, is_faulty=False) for number in range(KERNELS)}
     run, questions = play(tmp_path, program, chance, plans, most_local_bytes=32768)
-    assert len({tuple(types) for types, _ in plans.values()}) > 90
+    assert len({tuple(types) for types, _, _ in plans.values()}) > 90
     assert (run.violations, run.summary["launches"]) == ([], KERNELS)
-    assert questions["clCreateKernel"] < 25
-    assert questions["clSetKernelArg"] + questions["clEnqueueNDRangeKernel"] + questions["clReleaseKernel"] < 15
+    assert questions["clCreateKernel"] < 30
+    assert questions["clSetKernelArg"] + questions["clEnqueueNDRangeKernel"] + questions["clReleaseKernel"] < 20

@@ -6,13 +6,13 @@ from clcheck.hooks.functions.listings import Listing
 from clcheck.model import descriptions
 from clcheck.model.call import Call
 from clcheck.model.declarations import TYPE_QUERIES, argument_query, can_tell_of_kernels
-from clcheck.model.kernels import Traits
+from clcheck.model.kernels import Device, Traits
 from clcheck.model.opencl import cl
 from clcheck.model.trace import Query
 from clcheck.model.world import KernelCounter
 
 LISTING, BLOCK, COUNT, INDEX = range(lib.REG_CARRIED, lib.REG_ZERO)
-BUILD_QUERIES = (cl.KERNEL_WORK_GROUP_SIZE, cl.KERNEL_LOCAL_MEM_SIZE, cl.KERNEL_COMPILE_WORK_GROUP_SIZE)
+BUILD_QUERIES = (cl.KERNEL_WORK_GROUP_SIZE, cl.KERNEL_COMPILE_WORK_GROUP_SIZE)
 NO_DECLARATION = "struct sizes and program-scope __constant data of kernel {!r}: its declaration cannot be read"
 
 
@@ -38,13 +38,12 @@ class Draft:
         names = TYPE_QUERIES if can_tell_of_kernels(self.devices) else ()
         return [argument_query(self.call.result, self.index, each) for each in names]
 
+    def build_query(self, device: Device, name: int) -> Query:
+        return Query("clGetKernelWorkGroupInfo", (self.call.result, device.handle, name))
+
     @property
     def build_queries(self) -> list[Query]:
-        return [
-            Query("clGetKernelWorkGroupInfo", (self.call.result, device.handle, name))
-            for device in self.devices
-            for name in BUILD_QUERIES
-        ]
+        return [self.build_query(device, name) for device in self.devices for name in BUILD_QUERIES]
 
     def note_gap(self, sentence: str) -> None:
         """The summary puts each such kernel's name into the sentence."""

@@ -18,7 +18,6 @@ from clcheck.model.numbers import LARGEST, shown
 from clcheck.model.objects import EDITION
 from clcheck.model.opencl import cl
 from clcheck.model.trace import Query, digest_of_text
-from clcheck.model.world import World
 from clcheck.signatures import KernelSource, LocalData, SourceParameter
 
 DESCRIPTION, LISTING = range(2)  # added to the digest of a name, for the key of a note
@@ -88,9 +87,10 @@ def find_note(call: Call, which: int) -> int:
     return call.trace.compute(lib.OP_NOTE, note_owner(call), name_digest(call) + which)
 
 
-def _packer(world: World) -> Callable[..., bytes]:
+def _packer(call: Call) -> Callable[..., bytes]:
     """Packs what each translation unit says of a kernel. Thousands have few different facts, so it remembers them."""
-    number = world.facts.number
+    number, devices = call.world.facts.number, call.context.devices if call.context else ()
+    needs_local_size = any(each.profile.omits_local_variables for each in devices)
 
     @cache
     def pack_parameter(parameter: SourceParameter) -> bytes:
@@ -103,6 +103,8 @@ def _packer(world: World) -> Callable[..., bytes]:
             if parameters is not None:
                 standing = Standing.DOUBTFUL if is_doubtful else Standing.SURE
                 pairs = b"".join(map(pack_parameter, parameters))
+            if local_data and not needs_local_size:  # it would only keep kernels from sharing clearances
+                local_data = local_data._replace(size=0)
             if constants or local_data:
                 body = Body(body.constants + constants, body.local_data or local_data)
         return PAIR.pack(standing, number(body) if any(body) else 0) + pairs
@@ -121,6 +123,6 @@ def list_kernels(call: Call) -> None:
     keys[own] = shown(name_digest(call))
     if built.traits.has_source and not built.program.readers:
         call.world.note_unchecked(LOST_SOURCE)
-    said, pack = [each.about(keys) for each in built.program.read()], _packer(call.world)
+    said, pack = [each.about(keys) for each in built.program.read()], _packer(call)
     notes = {key + LISTING & LARGEST: pack(*sources) for key, *sources in zip(keys.values(), *said, strict=True)}
     call.trace.thread.take_notes(shown(note_owner(call)), notes)
