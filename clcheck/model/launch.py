@@ -91,7 +91,7 @@ class Launch(Call):
 
     @property
     def unready_arguments(self) -> list[Argument]:
-        """None if each argument is set, any object in it is alive, and no writable one is mapped. Otherwise all."""
+        """Empty if each argument is set, any object in it is alive, and no writable one is mapped. Otherwise all."""
         trouble = self.trace.compute(lib.OP_GATHER, self.kernel.description, descriptions.IS_WRITABLE, MAPS)
         return self.arguments if trouble else []
 
