@@ -13,22 +13,23 @@ static uint64_t common_state(const loose64 *handles, uint64_t count) {
   return state;
 }
 
+RACY INLINE const struct slot *end_of(const struct kernel *kernel) { return (const void *)kernel + kernel->size; }
+
 RACY INLINE uint64_t gather(const struct kernel *kernel, uint64_t kinds, uint32_t offset) {
   uint64_t bits = 0;
-  for (uint64_t i = 0; has_slot(kernel, i); i++) {
-    const char *object = (const char *)record_if_held(slots_of(kernel)[i].ref);
+  for (const struct slot *slot = slots_of(kernel), *end = end_of(kernel); slot < end; slot++) {
+    if (slot->ref == REF_NO_OBJECT) continue;
+    const char *object = (const char *)record_if_held(slot->ref);
     if (unlikely(!object)) return UINT64_MAX;
-    bits |= *(const loose64 *)(object + offset) & -(uint64_t)!!(slots_of(kernel)[i].kind & kinds);
+    if (slot->kind & kinds) bits |= *(const loose64 *)(object + offset);
   }
   return bits;
 }
 
 RACY INLINE uint64_t total(const struct kernel *kernel, uint64_t kinds) {
   uint64_t sum = 0;
-  for (uint64_t i = 0; has_slot(kernel, i); i++) {
-    const struct slot *slot = &slots_of(kernel)[i];
+  for (const struct slot *slot = slots_of(kernel), *end = end_of(kernel); slot < end; slot++)
     if (slot->kind & kinds && slot->ref && __builtin_add_overflow(sum, slot->bytes, &sum)) return UINT64_MAX;
-  }
   return sum;
 }
 
