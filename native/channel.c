@@ -58,11 +58,11 @@ static ssize_t receive(int channel, struct request *request) {
 }
 
 static const struct clearance *accept_verdict(struct call *call, const struct request *verdict, size_t size) {
-  const struct clearance *first = (const struct clearance *)(verdict + 1), *each;
-  struct clearance *once = keep(call, first->size);
+  const char *data = (const char *)(verdict + 1);
+  struct clearance *once = keep(call, verdict->a);
   if (!once || !PEEK(counters)) return NULL;
-  for (size_t at = first->size; at < size; at += each->size) clearance_add(each = (const void *)first + at);
-  memcpy(once, first, first->size);
+  if (size > verdict->a) clearance_add((const struct clearance *)(data + verdict->a), size - verdict->a);
+  memcpy(once, data, verdict->a);
   run_steps(steps_of(once), call);
   return once;
 }

@@ -8,8 +8,8 @@ enum { LONGEST_CHAIN = 256 };
 struct clearance *clearances[1 << CLEARANCE_BITS];
 pthread_mutex_t clearances_lock = PTHREAD_MUTEX_INITIALIZER;
 
-void clearance_add(const struct clearance *given) {
-  struct clearance *added = memcpy(arena_take(given->size), given, given->size);
+void clearance_add(const struct clearance *given, size_t size) {
+  struct clearance *added = memcpy(arena_take(size), given, size);
   struct clearance **chain = chain_of(added->key, added->detail), **place = chain;
   pthread_mutex_lock(&clearances_lock);
   /* Clean calls should not have to pass the clearances of every faulty site first. */

@@ -24,7 +24,7 @@ INLINE struct clearance **chain_of(uint64_t key, uint64_t detail) {
 INLINE const struct step *steps_of(const struct clearance *clearance) { return (const struct step *)(clearance + 1); }
 
 bool run_steps(const struct step *step, struct call *call);
-void clearance_add(const struct clearance *given);
+void clearance_add(const struct clearance *given, size_t size);
 void clearances_drop(void);
 
 #pragma GCC visibility pop

@@ -134,10 +134,7 @@ enum {
 
 /* Steps follow: those before the call up to an OP_END, then from `after` those for a call that succeeded. */
 struct clearance {
-  union {
-    uint64_t size;          /* with its steps, in a verdict */
-    struct clearance *next; /* once it is stored */
-  };
+  struct clearance *next;
   uint64_t key, detail;
   uint16_t actions;
   uint16_t after;
@@ -199,7 +196,7 @@ enum {
   VERB_EVALUATE, /* run the steps in the data; what they leave in REG_DISCARD, then any a bytes that it points to */
   VERB_QUERY,    /* an answer for each query in the data */
   VERB_STACK,    /* the frames of this thread, or the one at address a */
-  VERB_VERDICT   /* the clearance for this call, then any for the calls to come; no reply */
+  VERB_VERDICT   /* a bytes of clearance for this call, then any for the calls to come; no reply */
 };
 
 struct request {

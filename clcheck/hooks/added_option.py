@@ -41,8 +41,9 @@ def _copy_in_program(call: Call, text: bytes) -> int:
     trace = call.trace
     if not trace.reusable:
         return trace.thread.keep(text + b"\0")
-    trace.thread.take_notes(lib.REF_NO_OBJECT, {digest_of_text(text): text + b"\0"})
-    return shown(trace.compute(lib.OP_NOTE, lib.REF_NO_OBJECT, digest_of_text(text))) + 8
+    key = digest_of_text(text)
+    trace.thread.take_notes(lib.REF_NO_OBJECT, {key: text + b"\0"})
+    return shown(trace.compute(lib.OP_NOTE, lib.REF_NO_OBJECT, key)) + 8
 
 
 def add_option(call: BuildProgram) -> None:

@@ -57,7 +57,7 @@ def result(call: Call) -> int:
 
 def create(call: Call, handle: int, tag: Tag, parent: Object | None, fields: dict[int, int] | None = None) -> int:
     """Returns the new record."""
-    record = on_success(call, lib.OP_CREATE, handle, call.world.live_state(tag))
+    record = on_success(call, lib.OP_CREATE, handle, call.world.tags.number(tag) << 1 | 1)
     if parent:
         on_success(call, lib.OP_ADOPT, record, parent.record)
     store(call, record, fields or {})

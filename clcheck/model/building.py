@@ -35,7 +35,7 @@ class BuildProgram(Call):
     @lazy
     def built_for(self) -> list[Device]:
         listed = [each.tag.about for each in self.list_named("device_list") if each.kind == "device"]
-        return listed or list(self.context.devices if self.context else ())
+        return listed or list(self.context_devices)
 
     @property
     def devices(self) -> Sequence[Profile]:

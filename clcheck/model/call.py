@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from clcheck._shim import lib
-from clcheck.model.kernels import Context
+from clcheck.model.kernels import Context, Device
 from clcheck.model.lazy import lazy
 from clcheck.model.numbers import shown
 from clcheck.model.objects import PLACEHOLDER, Object
@@ -174,6 +174,10 @@ class Call:
             return None
 
     @property
+    def context_devices(self) -> Sequence[Device]:
+        return self.context.devices if self.context else ()
+
+    @property
     def known_kernel(self) -> Object | None:
         """The subject, if it is a kernel. A launch's `kernel` is whatever the program has passed as one."""
         return self.subject if self.subject and self.subject.kind == "kernel" else None
@@ -190,7 +194,7 @@ class Call:
                 return [each.tag.about.profile]
         if self.kernel:
             return [device.profile for device in self.kernel.tag.about]
-        return [device.profile for device in self.context.devices] if self.context else []
+        return [device.profile for device in self.context_devices]
 
     @lazy
     def profiles(self) -> tuple[Profile, ...]:

@@ -83,10 +83,6 @@ class World:
         # With --leaks: gives the counter of living objects for a call that creates one of this kind.
         self.tally: Callable[[Any, str], int] | None = None
 
-    def live_state(self, tag: Tag) -> int:
-        """What the record of such an object holds while the program has a reference."""
-        return self.tags.number(tag) << 1 | 1
-
     def new_counters(self, count: int) -> int:
         if self.counters_used + count > OWN_COUNTERS:
             raise ClcheckError(f"the run needs more than {OWN_COUNTERS:,} counters for its findings")

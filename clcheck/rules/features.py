@@ -36,7 +36,7 @@ def _needs(call: Call) -> list[tuple[str, str, int]]:
 @rule("missing-feature", "warning", refused=True)
 def missing_feature(call: Call) -> Iterator[Problem]:
     """A call needs an optional feature that the device lacks, such as SVM, images, pipes or programs from IL."""
-    devices = call.context.devices if call.context else ()
+    devices = call.context_devices
     if "command_queue" in call.objects:
         devices = (call.objects["command_queue"].tag.about,)
     for feature, query, bits in _needs(call) if devices else ():

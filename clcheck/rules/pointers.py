@@ -88,7 +88,7 @@ def unmap_pointer(call: Unmap) -> Iterator[Problem]:
 
 
 def _takes_any_pointer(call: Call) -> bool:
-    return bool(call.context and any(each.takes_any_pointer for each in call.context.devices))
+    return any(each.takes_any_pointer for each in call.context_devices)
 
 
 def _freed_problem(argument: Argument | str, allocation: Object) -> Problem:

@@ -44,7 +44,7 @@ def _unfit_for_building(call: BuildProgram) -> Iterator[Problem]:
 
 
 def _build_has_failed(call: Call) -> bool:
-    devices = call.context.devices if call.context and "program" in call else ()
+    devices = call.context_devices if "program" in call else ()
     questions = ((call["program"], each.handle, cl.PROGRAM_BUILD_STATUS) for each in devices)
     return any(call.ask_number("clGetProgramBuildInfo", *each, signed=True) == cl.BUILD_ERROR for each in questions)
 

@@ -94,8 +94,8 @@ class WaitingThread:
 
     def give_verdict(self, once: bytes, lasting: bytes) -> None:
         """The clearance for this call, and the one for later calls if that fits too."""
-        parts = [once, lasting] if 0 < len(lasting) <= LARGEST_PART - len(once) else [once]
-        self.send(lib.VERB_VERDICT, data=b"".join(struct.pack("Q", len(each)) + each[8:] for each in parts))
+        fits = len(once) + len(lasting) <= LARGEST_PART
+        self.send(lib.VERB_VERDICT, len(once), data=once + lasting if fits else once)
 
     def share_counters(self, descriptor: int) -> None:
         socket.send_fds(self.connection, [REQUEST.pack(lib.VERB_COUNTERS, 0, 0)], [descriptor])

@@ -25,6 +25,8 @@ def is_changed_by(text: str) -> bool:
 
 
 def _pack_pragmas(text: str) -> list[str]:
+    if "_Pragma" not in text:
+        return []
     pragmas = ("".join(literal_bytes(literal).decode(errors="replace").split()) for literal in _OPERATOR.findall(text))
     return [pragma for pragma in pragmas if pragma.startswith("pack")]
 
@@ -35,7 +37,7 @@ class Packing:
         self._pushed: list[float | None] = []
 
     def follow(self, text: str) -> None:
-        for pragma in _pack_pragmas(text) if "_Pragma" in text else ():
+        for pragma in _pack_pragmas(text):
             match = _PACK.fullmatch(pragma)
             if not match:
                 self.limit, self._pushed = None, []

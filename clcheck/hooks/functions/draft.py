@@ -18,7 +18,7 @@ NO_DECLARATION = "struct sizes and program-scope __constant data of kernel {!r}:
 
 class Draft:
     def __init__(self, call: Call) -> None:
-        self.call, self.devices = call, call.context.devices if call.context else ()
+        self.call, self.devices = call, call.context_devices
         self.listing, self.block = Listing(call, call.register(LISTING)), call.register(BLOCK)
         self.count, self.index = call.register(COUNT), call.register(INDEX)  # of the parameters; the one at hand
 

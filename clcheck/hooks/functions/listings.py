@@ -89,8 +89,8 @@ def find_note(call: Call, which: int) -> int:
 
 def _packer(call: Call) -> Callable[..., bytes]:
     """Packs what each translation unit says of a kernel. Thousands have few different facts, so it remembers them."""
-    number, devices = call.world.facts.number, call.context.devices if call.context else ()
-    needs_local_size = any(each.profile.omits_local_variables for each in devices)
+    number = call.world.facts.number
+    needs_local_size = any(each.profile.omits_local_variables for each in call.context_devices)
 
     @cache
     def pack_parameter(parameter: SourceParameter) -> bytes:

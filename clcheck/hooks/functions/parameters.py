@@ -52,6 +52,6 @@ def _with_source(draft: Draft, driver: SourceParameter | None) -> SourceParamete
 
 def read_parameter(draft: Draft) -> Parameter:
     declared, address_bits = None, draft.devices[0].compiler.address_bits if draft.devices else 64
-    if draft.type_queries:
-        declared = from_driver(draft.call.trace.ask(draft.type_queries), address_bits)
+    if queries := draft.type_queries:
+        declared = from_driver(draft.call.trace.ask(queries), address_bits)
     return as_parameter(_with_source(draft, declared) if needs_source(declared) else declared)

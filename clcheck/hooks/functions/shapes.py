@@ -42,12 +42,11 @@ def _with_local_data(draft: Draft, build: Build) -> Build:
     return build._replace(local_alignment=data.alignment) if data else build
 
 
-def _sets_local_size_apart(draft: Draft, builds: list[Build]) -> bool:
+def _keeps_local_size_apart(builds: list[Build]) -> bool:
     """That costs each launch a step, so it is only for kernels that have __local variables."""
     size = builds[0].local_mem_size if builds else 0
     if not builds or size <= builds[0].device.profile.local_mem_reserved:
         return False
-    store(draft.call, draft.block, {descriptions.LOCAL_MEM_SIZE: size})
     return all(each.local_mem_size == size for each in builds)
 
 
@@ -58,7 +57,9 @@ def read_shape(draft: Draft) -> Shape:
     for table in (table for table, size in constants if size is None):
         draft.call.world.note_unchecked(f"the size of __constant {table!r}, which only the device's compiler knows")
     builds = [_with_local_data(draft, each) for each in builds]
-    is_apart = _sets_local_size_apart(draft, builds)
+    is_apart = _keeps_local_size_apart(builds)
+    if is_apart:
+        store(draft.call, draft.block, {descriptions.LOCAL_MEM_SIZE: builds[0].local_mem_size})
     return Shape(
         tuple(each._replace(local_mem_size=0 if is_apart else int(each.local_mem_size)) for each in builds),
         required,
