@@ -86,8 +86,11 @@ def programs(bench: Bench) -> None:
         if shutil.which(command[0]):
             _wall_row(label, *in_turn(command, [CHECKED, *bench.peers], bench.repeats).values())
     tests = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", PROGRAMS["pyopencl, 100,000 launches"][1]]
-    plugin = Checker("plugin", ["env", "PYTEST_ADDOPTS=--clcheck"])
-    _wall_row("the same under `pytest --clcheck`", *in_turn(tests, [plugin], bench.repeats).values())
+    ways = {"under `pytest --clcheck`": "--clcheck", "with the ini option `clcheck = true`": "-o clcheck=true"}
+    plugins = [Checker(label, ["env", f"PYTEST_ADDOPTS={options}"]) for label, options in ways.items()]
+    samples = in_turn(tests, plugins, bench.repeats)
+    for label in ways:
+        _wall_row(f"the same {label}", samples[BARE.name], samples[label])
 
 
 def strain(bench: Bench) -> None:

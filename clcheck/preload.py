@@ -5,16 +5,17 @@ from functools import cache
 
 
 @cache
-def _first_environment() -> dict[str, str]:
+def first_environment() -> dict[str, str]:
     """What the shim has read. It may have hidden its variables since, and a test may have changed them."""
     with open("/proc/self/environ", "rb") as file:
-        return dict(os.fsdecode(each).partition("=")[::2] for each in file.read().split(b"\0"))
+        pairs = (os.fsdecode(each).partition("=") for each in file.read().split(b"\0"))
+    return {name: value for name, _, value in pairs if name}
 
 
 @cache
 def channel_name() -> str | None:
     """The checker's socket, if this process is checked."""
-    if name := _first_environment().get("CLCHECK_CHANNEL"):
+    if name := first_environment().get("CLCHECK_CHANNEL"):
         import ctypes
 
         if hasattr(ctypes.CDLL(None), "PyInit__shim"):  # only a preloaded shim's symbols are global
@@ -24,4 +25,4 @@ def channel_name() -> str | None:
 
 def inherited_scope() -> str:
     """That of the test which started this process."""
-    return _first_environment().get("CLCHECK_SCOPE", "")
+    return first_environment().get("CLCHECK_SCOPE", "")

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -46,7 +47,7 @@ def _no_rewriting() -> Iterator[None]:
         sys.meta_path = finders
 
 
-def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("clcheck", "OpenCL API checks").addoption
     add("--clcheck", action="store_true", default=None, help="fail the tests that misuse OpenCL")
     add("--no-clcheck", action="store_false", default=None, dest="clcheck", help="do not, whatever else asks for it")
@@ -54,15 +55,6 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
         kind: dict[str, Any] = {"action": "append", "metavar": metavar} if metavar else {"action": "store_true"}
         add(f"--clcheck-{name}", help=summary, **kind)
     parser.addini("clcheck", "as if --clcheck were given", type="bool", default=False)
-    # All that is done before the restart is done twice, so the plainest request does not wait for other plugins.
-    if "--clcheck" in sys.argv and not pluginmanager.has_plugin("capturemanager"):
-        with _no_rewriting():
-            from clcheck.pytest_plugin.restart import all_arguments, restart_if_possible
-
-        config = cast(pytest.Config, pluginmanager.get_plugin("pytestconfig"))
-        options = parser.parse_known_args(all_arguments(config))
-        if _is_asked_for(config, options):
-            restart_if_possible(config, _run_options(options))
 
 
 def _run_options(options: object) -> list[str]:
@@ -85,14 +77,18 @@ def _is_asked_for(config: pytest.Config, options: object) -> bool:
 
 def _start(config: pytest.Config, options: object, *, can_restart: bool) -> None:
     if not _is_asked_for(config, options):
+        if "CLCHECK_HEAD_START" in os.environ:  # by name, since its module is not to be imported for nothing
+            with _no_rewriting():
+                from clcheck.pytest_plugin.restart import withdraw_head_start
+
+            withdraw_head_start()
         return
     if int(pytest.__version__.partition(".")[0]) < 8:
         raise pytest.UsageError(f"--clcheck needs pytest 8 or newer, and this is {pytest.__version__}")
     with _no_rewriting():
-        from clcheck.pytest_plugin.restart import insist_on_checker, restart_if_possible
+        from clcheck.pytest_plugin.restart import get_checker, insist_on_checker
 
-    if can_restart:
-        restart_if_possible(config, _run_options(options))
+    get_checker(config, _run_options(options), can_restart=can_restart)
     insist_on_checker(_run_options(options))
     with _no_rewriting():
         from clcheck.pytest_plugin.checking import Checking

@@ -1,48 +1,63 @@
-"""Replaces pytest by `clcheck run pytest`: a library can only be preloaded when a process starts."""
+"""Gets pytest under `clcheck run`: a library can only be preloaded when a process starts."""
 
+import contextlib
+import json
 import os
-import shlex
+import socket
 import sys
 
 import pytest
 
 from clcheck.configuration import nearest_configuration
-from clcheck.launcher import launcher
+from clcheck.head_start import GO_AHEAD, HEAD_START, TAKEN, is_pytest
+from clcheck.launcher import RESTARTED, become_checker
 from clcheck.preload import channel_name, inherited_scope
-from clcheck.runner.entrance import start_ahead
 
-RESTARTED = "CLCHECK_RESTARTED"  # or a failed preload would restart pytest for ever
 OPTIONS = "CLCHECK_PYTEST_OPTIONS"  # those that the checker has been given; xdist's workers inherit it
-
-
-def all_arguments(config: pytest.Config) -> list[str]:
-    return [*config.getini("addopts"), *shlex.split(os.environ.get("PYTEST_ADDOPTS", "")), *sys.argv[1:]]
 
 
 def _is_command_line(config: pytest.Config) -> bool:
     """Whether the process's command line starts this session and no more, so that repeating it does no harm."""
-    arguments, program = list(config.invocation_params.args), "".join(sys.argv[:1])
-    is_pytest = os.path.basename(program) in ("pytest", "py.test", "pytest-3") or program.endswith("pytest/__main__.py")
-    return is_pytest and arguments == sys.argv[1:] == sys.orig_argv[len(sys.orig_argv) - len(arguments) :]
+    arguments = list(config.invocation_params.args)
+    repeated = sys.orig_argv[len(sys.orig_argv) - len(arguments) :]
+    return is_pytest("".join(sys.argv[:1])) and arguments == sys.argv[1:] == repeated
 
 
-def _restart(config: pytest.Config, options: list[str]) -> None:
-    variables, session = {RESTARTED: "1", OPTIONS: repr(options)}, [sys.executable, *sys.orig_argv[1:]]
-    if not config.invocation_params.dir.is_relative_to(config.rootpath):  # the tests' project is somewhere else
-        path = nearest_configuration(str(config.rootpath))
-        options = [f"--config={path}", *options] if path else options
-    command = [*launcher(int(pytest.ExitCode.USAGE_ERROR)), "run", *options, "--", *session]
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        stream.flush()
-    os.chdir(config.invocation_params.dir)
-    os.execve(command[0], command, {**os.environ, **variables, **start_ahead(session, variables)})
+def _with_configuration(config: pytest.Config, options: list[str]) -> list[str]:
+    if config.invocation_params.dir.is_relative_to(config.rootpath):
+        return options
+    path = nearest_configuration(str(config.rootpath))  # the tests' project is somewhere else
+    return [f"--config={path}", *options] if path else options
 
 
-def restart_if_possible(config: pytest.Config, options: list[str]) -> None:
-    if RESTARTED in os.environ or not _is_command_line(config):
+def _has_head_start() -> bool:
+    return os.environ.pop(HEAD_START, None) == TAKEN and bool(channel_name())
+
+
+def _tell_checker(message: bytes) -> None:
+    """Returns once it has been read. A checker that has died shows at the next request."""
+    with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as connection, contextlib.suppress(OSError):
+        connection.connect(f"\0{channel_name()}")
+        connection.send(message)
+        connection.recv(1)
+
+
+def withdraw_head_start() -> None:
+    """The checker ends this process, and starts pytest anew without the shim."""
+    if _has_head_start():
+        _tell_checker(b"withdraw")
+        raise pytest.UsageError("clcheck has ended before pytest could start")
+
+
+def get_checker(config: pytest.Config, options: list[str], *, can_restart: bool) -> None:
+    if _has_head_start():
+        os.environ[OPTIONS] = repr(options)
+        _tell_checker(GO_AHEAD + json.dumps(_with_configuration(config, options)).encode())
         return
-    if inherited_scope() or not channel_name():  # a session within a test gets a checker of its own
-        _restart(config, options)
+    needs_one = inherited_scope() or not channel_name()  # a session within a test gets a checker of its own
+    if needs_one and can_restart and RESTARTED not in os.environ and _is_command_line(config):
+        os.chdir(config.invocation_params.dir)
+        become_checker(_with_configuration(config, options), {OPTIONS: repr(options)})
 
 
 def insist_on_checker(options: list[str]) -> None:

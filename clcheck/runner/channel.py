@@ -21,6 +21,12 @@ def _most_open() -> int:
     return max(descriptors // 4, descriptors - SPARE_DESCRIPTORS)
 
 
+def peer_of(connection: socket.socket) -> tuple[int, int]:
+    """The process id and the user at the other end."""
+    pid, user, _ = CREDENTIALS.unpack(connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, CREDENTIALS.size))
+    return pid, user
+
+
 class Channel:
     """`answer` gets each message with its sender's process id; `refuse` gets that of another user's process."""
 
@@ -77,8 +83,7 @@ class Channel:
             self._count(idle=1, busy=-1)
 
     def _take(self, connection: socket.socket) -> None:
-        credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, CREDENTIALS.size)
-        pid, user, _ = CREDENTIALS.unpack(credentials)
+        pid, user = peer_of(connection)
         if user != os.geteuid():
             with self.turn:
                 self.refuse(pid)

@@ -3,12 +3,12 @@
 import _socket  # the socket module would delay the program by milliseconds
 import os
 
-from clcheck import _shim
+import clcheck
 from clcheck.errors import ClcheckError
 from clcheck.runner.spawn import reserve_standard_descriptors, spawn
 
 STARTED_AHEAD = "CLCHECK_STARTED"
-LIBRARY = os.path.abspath(_shim.__file__)
+LIBRARY = os.path.abspath(f"{clcheck.__path__[0]}/_shim.abi3.so")  # a head start cannot import it: that takes cffi
 CAN_BE_NAMED = not set(LIBRARY) & set(" \t\n:$")  # LD_PRELOAD has no way to quote these
 
 
@@ -58,10 +58,16 @@ def start_ahead(command: list[str], variables: dict[str, str]) -> dict[str, str]
     return {STARTED_AHEAD: f"{pid} {listener}"}
 
 
-def take_over() -> tuple[int, int] | None:
-    """The process id and the listener of a program that was started ahead."""
+def started_ahead() -> tuple[int, int] | None:
+    """The process id and the listener of a program that was started ahead, until it is taken over."""
     if STARTED_AHEAD not in os.environ:
         return None
-    pid, listener = map(int, os.environ.pop(STARTED_AHEAD).split())
+    pid, listener = map(int, os.environ[STARTED_AHEAD].split())
     os.set_inheritable(listener, False)
     return pid, listener
+
+
+def take_over() -> tuple[int, int] | None:
+    ahead = started_ahead()
+    os.environ.pop(STARTED_AHEAD, None)
+    return ahead

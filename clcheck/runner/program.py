@@ -15,6 +15,11 @@ LAST_GRACE = 0.5  # for any process, once clcheck has been told to end
 POLL = 0.05
 
 
+def shell_status(wait_status: int) -> int:
+    code = os.waitstatus_to_exitcode(wait_status)
+    return code if code >= 0 else 128 - code
+
+
 class Program:
     def __init__(self, command: list[str], start: Callable[[Callable[[], None]], int] | int) -> None:
         """`start` is given what to run in the new process, and returns its id; or it is the id of a running child."""
@@ -36,8 +41,7 @@ class Program:
                 if ended[0] == self._witness.pid:
                     self._witness.pid = 0
                 elif ended[0] == self.pid and self.status is None:
-                    code = os.waitstatus_to_exitcode(ended[1])
-                    self.status, self.fatal_signal = (code, 0) if code >= 0 else (128 - code, -code)
+                    self.status, self.fatal_signal = shell_status(ended[1]), os.WTERMSIG(ended[1])
 
     def _pass_on(self, taken: dict[int, bool]) -> None:
         to_group = self._witness.pending()

@@ -133,7 +133,7 @@ def test_a_session_that_ends_before_the_checker_is_ready(project):
     project.write(slow=slow + "@rule('none')\ndef none(call): pass")
     dying = "import os\nif 'CLCHECK_RESTARTED' in os.environ: os._exit(42)"
     project.write(dying=dying)
-    assert project.pytest("-p", "dying", "--clcheck", "--clcheck-plugin=slow.py").ret == 42
+    assert project.pytest("-p", "dying", "-o", "addopts=--clcheck-plugin=slow.py").ret == 42
 
 
 def test_a_session_without_standard_input(project):
