@@ -30,7 +30,7 @@ enum { FILING_WORDS = 3 };
 struct kernel {
   uint64_t size;
   uint64_t filing[3]; /* a clearance that holds for one value of such a word is filed under it */
-  uint64_t fields[6];
+  uint64_t fields[8];
 };
 
 /* One object of the program. The checker gives `state` and `fields` their meaning. */

@@ -11,6 +11,8 @@ SHAPE, PARAMETERS, COUNTERS = (ffi.offsetof("struct kernel", "filing", i) for i 
 PARAMETER_BYTES, CONSTANT_COUNT, LOCAL_PADDING, LOCAL_MEM_SIZE, PROGRAM, TAG = (
     ffi.offsetof("struct kernel", "fields", i) for i in range(6)
 )
+# Of the program-scope __constant data that it uses: the sum of the sizes, and the number of their list among the facts.
+TABLE_BYTES, TABLES = (ffi.offsetof("struct kernel", "fields", i) for i in (6, 7))
 SLOTS: int = ffi.sizeof("struct kernel")
 SLOT_SIZE: int = ffi.sizeof("struct slot")
 SLOT_REF, SLOT_BYTES, SLOT_KIND = (ffi.offsetof("struct slot", name) for name in ("ref", "bytes", "kind"))

@@ -6,6 +6,8 @@ from clcheck.model.profile import Profile
 from clcheck.model.sources import Reader
 from clcheck.signatures import Compiler, SourceInfo
 
+Tables = tuple[tuple[str, int], ...]  # program-scope __constant data, by name and size
+
 
 def aligned(size: int, alignment: int) -> int:
     return (size + (alignment - 1)) // alignment * alignment
@@ -74,7 +76,7 @@ class Shape(NamedTuple):
     required_size: tuple[int, ...] | None
     non_uniform: bool  # as far as the program goes
     non_uniform_anywhere: bool  # by Arm's option, which needs no device support
-    tables: tuple[tuple[str, int], ...]  # the name and size of the program-scope __constant data that it uses
+    has_tables: bool  # whether it uses program-scope __constant data
     has_constant_arguments: bool
     may_have_local_arguments: bool
     has_local_size_apart: bool  # in the kernel's description and not in these builds, since few kernels have the same

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import cast
 
 from clcheck._shim import lib
 from clcheck.model import descriptions
 from clcheck.model.arguments import Argument
 from clcheck.model.call import Call
-from clcheck.model.kernels import Build, Device, Shape, aligned
+from clcheck.model.kernels import Build, Device, Shape, Tables, aligned
 from clcheck.model.lazy import lazy
 from clcheck.model.numbers import LARGEST, shown
 from clcheck.model.objects import MAPS, Object
@@ -123,8 +124,14 @@ class Launch(Call):
         return total if total < LARGEST else sum(each.size for each in arguments())
 
     @property
+    def tables(self) -> Tables:
+        """A clearance that has read this serves only the kernels that use the same."""
+        number = self.kernel.described(descriptions.TABLES) if self.shape.has_tables else 0
+        return cast(Tables, self.world.facts.values[number] or ())
+
+    @property
     def constant_bytes(self) -> int:
-        tables = sum(size for _, size in self.shape.tables)
+        tables = self.kernel.described(descriptions.TABLE_BYTES) if self.shape.has_tables else 0
         if not self.shape.has_constant_arguments:
             return tables
         return self._bytes_in(descriptions.IS_CONSTANT, lambda: self.constant_arguments) + tables

@@ -87,13 +87,12 @@ def _fewest_to_move(items: list[tuple[int, str]], limit: int) -> list[str]:
 @rule("constant-total-size", "warning", on=Launch, code="OUT_OF_RESOURCES")
 def constant_total_size(launch: Launch) -> Iterator[Problem]:
     """A kernel's __constant arguments and program-scope data are over the limit together."""
-    tables = launch.shape.tables
     breach = over(launch.constant_bytes, launch.profiles, _limit)
     arguments = [each for each in launch.constant_arguments if each.size] if breach else []
-    if not breach or not arguments or len(arguments) + len(tables) < 2:
+    if not breach or not arguments or len(arguments) + len(launch.tables) < 2:
         return
     items = [(shown(each.size), repr(each.name) if each.name else f"argument {each.index}") for each in arguments]
-    items += [(size, repr(name)) for name, size in tables]
+    items += [(size, repr(name)) for name, size in launch.tables]
     items.sort(key=lambda item: -item[0])
     listing = ", ".join(f"{name} {size:,}" for size, name in items)
     moved = ", ".join(_fewest_to_move(items, breach.limit))

@@ -81,6 +81,33 @@ def test_thousands_of_kernels_from_one_call(tmp_path):
     assert questions["clCreateKernelsInProgram"] < 10
 
 
+def test_kernels_with_tables_of_their_own_share_clearances(tmp_path):
+    body = """
+    enum { COUNT = 200 };
+    char *source = malloc(200 * COUNT), *end = source, name[10];
+    for (int i = 0; i < COUNT; i++) {
+      end += sprintf(end, "constant int t%d[%d] = {1}; ", i, 1 + i);
+      end += sprintf(end, "kernel void k%d(global int *a, constant int *b) { *a = t%d[*b]; }", i, i);
+    }
+    cl_program program = program_from(source, "");
+    cl_mem buffer = buffer_of(232);
+    for (int i = 0; i < COUNT; i++) {
+      sprintf(name, "k%d", i);
+      cl_kernel kernel = clCreateKernel(program, name, NULL);
+      set_buffer(kernel, 0, buffer), set_buffer(kernel, 1, buffer), launch(kernel, 0, 0), clFinish(queue);
+    }
+    """
+    target = write_target(tmp_path, max_constant_buffer_size=1024)
+    run, questions = check_and_count(tmp_path, compile_main(tmp_path, body), target, "--ignore=constant-program-size")
+    peaks = {each["kernel"]: each["peak"]["constant_bytes"] for each in run.records if "peak" in each}
+    assert peaks == {f"k{index}": 232 + 4 * (1 + index) for index in range(200)}
+    assert [each["message"].split(";")[0] for each in run.findings] == [
+        "kernel 'k198' uses 1,028 bytes of constant memory ('t198' 796, 'b' 232)",
+        "kernel 'k199' uses 1,032 bytes of constant memory ('t199' 800, 'b' 232)",
+    ]
+    assert questions["clCreateKernel"] < 20 and questions["clEnqueueNDRangeKernel"] < 10
+
+
 def test_a_kernel_is_listed_with_the_devices_that_it_ran_on(tmp_path):
     body = """
     cl_command_queue second = use_two_devices();

@@ -11,6 +11,7 @@ from functools import cache
 from typing import NamedTuple, cast
 
 from clcheck._shim import lib
+from clcheck.model import descriptions
 from clcheck.model.answers import as_text
 from clcheck.model.call import Call
 from clcheck.model.declarations import can_tell_of_kernels
@@ -21,7 +22,8 @@ from clcheck.model.trace import Query, digest_of_text
 from clcheck.signatures import KernelSource, LocalData, SourceParameter
 
 DESCRIPTION, LISTING = range(2)  # added to the digest of a name, for the key of a note
-SIZE, STANDING, BODY, PARAMETERS = range(0, 32, 8)
+SIZE, STANDING, BODY, TABLE_BYTES, TABLES, PARAMETERS = range(0, 48, 8)
+HEAD = struct.Struct("QQQQ")  # the words between the size and the parameters
 PAIR = struct.Struct("QQ")  # for each parameter: the number of all but its name, and the digest of that
 LOST_SOURCE = "the source of a program that a forked process uses, since its parent has rebuilt or dropped it"
 
@@ -33,7 +35,10 @@ class Standing(IntEnum):
 
 
 class Body(NamedTuple):
-    constants: tuple[tuple[str, int | None], ...] = ()
+    """What a kernel's shape takes from the source. Its tables are left out, since few kernels use the same."""
+
+    has_tables: bool = False
+    unsized_tables: tuple[str, ...] = ()
     local_data: LocalData | None = None
 
 
@@ -57,6 +62,11 @@ class Listing:
     @property
     def body(self) -> Body:
         return cast(Body, self.call.world.facts.values[self.body_number] or Body())
+
+    @property
+    def table_words(self) -> dict[int, int]:
+        """For the description."""
+        return {descriptions.TABLE_BYTES: self._word(TABLE_BYTES), descriptions.TABLES: self._word(TABLES)}
 
     def declaration(self, index: int, count: int) -> tuple[int, int]:
         """The pair of a parameter; zeros unless the source declares as many as the driver counts."""
@@ -98,16 +108,20 @@ def _packer(call: Call) -> Callable[..., bytes]:
 
     @cache
     def pack(*sources: KernelSource) -> bytes:
-        standing, pairs, body = Standing.UNDECLARED if sources else Standing.UNREAD, b"", Body()
-        for parameters, is_doubtful, constants, local_data in sources:
-            if parameters is not None:
-                standing = Standing.DOUBTFUL if is_doubtful else Standing.SURE
-                pairs = b"".join(map(pack_parameter, parameters))
-            if local_data and not needs_local_size:  # it would only keep kernels from sharing clearances
-                local_data = local_data._replace(size=0)
-            if constants or local_data:
-                body = Body(body.constants + constants, body.local_data or local_data)
-        return PAIR.pack(standing, number(body) if any(body) else 0) + pairs
+        standing, pairs, local_data = Standing.UNDECLARED if sources else Standing.UNREAD, b"", None
+        constants: tuple[tuple[str, int | None], ...] = ()
+        for each in sources:
+            if each.parameters is not None:
+                standing = Standing.DOUBTFUL if each.is_doubtful else Standing.SURE
+                pairs = b"".join(map(pack_parameter, each.parameters))
+            constants, local_data = constants + each.constants, local_data or each.local_data
+        if not constants and not local_data:
+            return HEAD.pack(standing, 0, 0, 0) + pairs
+        if local_data and not needs_local_size:  # it would only keep kernels from sharing clearances
+            local_data = local_data._replace(size=0)
+        tables = tuple((name, size) for name, size in constants if size)
+        body = Body(bool(tables), tuple(name for name, size in constants if size is None), local_data)
+        return HEAD.pack(standing, number(body), min(sum(size for _, size in tables), LARGEST), number(tables)) + pairs
 
     return pack
 

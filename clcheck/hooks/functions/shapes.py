@@ -51,11 +51,13 @@ def _keeps_local_size_apart(builds: list[Build]) -> bool:
 
 
 def read_shape(draft: Draft) -> Shape:
-    traits, constants, (builds, required) = draft.traits, draft.listing.body.constants, _builds(draft)
+    traits, body, (builds, required) = draft.traits, draft.listing.body, _builds(draft)
     if traits.may_define_constants and draft.listing.standing == Standing.UNDECLARED:
         draft.note_gap(NO_DECLARATION)
-    for table in (table for table, size in constants if size is None):
+    for table in body.unsized_tables:
         draft.call.world.note_unchecked(f"the size of __constant {table!r}, which only the device's compiler knows")
+    if body.has_tables:
+        store(draft.call, draft.block, draft.listing.table_words)
     builds = [_with_local_data(draft, each) for each in builds]
     is_apart = _keeps_local_size_apart(builds)
     if is_apart:
@@ -65,7 +67,7 @@ def read_shape(draft: Draft) -> Shape:
         required,
         traits.non_uniform,
         traits.non_uniform_anywhere,
-        tuple((table, size) for table, size in constants if size),
+        body.has_tables,
         bool(draft.word(descriptions.CONSTANT_COUNT)),
         bool(draft.word(descriptions.LOCAL_PADDING)),
         is_apart,
