@@ -31,8 +31,10 @@ def _start_anew(pid: int, session: list[str]) -> NoReturn:
 
 
 def _options(pid: int, listener: socket.socket, session: list[str]) -> list[str]:
+    arrivals = select.poll()
+    arrivals.register(listener, select.POLLIN)
     while not (ended := os.waitpid(pid, os.WNOHANG))[0]:
-        if not select.select([listener], [], [], POLL)[0]:
+        if not arrivals.poll(POLL * 1000):
             continue
         with listener.accept()[0] as connection:
             if peer_of(connection)[1] != os.geteuid():  # a stranger has no say in the run

@@ -121,6 +121,11 @@ def test_a_parent_that_ignores_its_children_gets_the_status(project):
     assert (project.run(*ignoring).ret, project.run(*ignoring, "--version").ret) == (1, 0)
 
 
+def test_a_session_that_inherits_many_descriptors(project):
+    opening = 'ulimit -n 2000; for n in {3..1100}; do eval "exec $n</dev/null"; done; exec "$0" --clcheck'
+    project.run("bash", "-c", opening, PYTEST).assert_outcomes(passed=1, failed=1)
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can change its user")
 def test_another_user_cannot_give_the_options(project):
     project.write(
