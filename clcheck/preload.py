@@ -4,12 +4,17 @@ import os
 from functools import cache
 
 
+def read_first_environment() -> dict[bytes, bytes]:
+    """As the process was given it. Python changes its own at start-up, for the C locale."""
+    with open("/proc/self/environ", "rb") as file:
+        pairs = (each.partition(b"=") for each in file.read().split(b"\0"))
+    return {name: value for name, _, value in pairs if name}
+
+
 @cache
 def first_environment() -> dict[str, str]:
     """What the shim has read. It may have hidden its variables since, and a test may have changed them."""
-    with open("/proc/self/environ", "rb") as file:
-        pairs = (os.fsdecode(each).partition("=") for each in file.read().split(b"\0"))
-    return {name: value for name, _, value in pairs if name}
+    return {os.fsdecode(name): os.fsdecode(value) for name, value in read_first_environment().items()}
 
 
 @cache

@@ -17,6 +17,7 @@ from clcheck.settings import EXAMPLES
 
 ROOT = Path(__file__).resolve().parent.parent
 CLCHECK = [sys.executable, "-m", "clcheck"]
+PYTEST = str(Path(sys.executable).with_name("pytest"))
 TIMEOUT = 120
 
 

@@ -8,11 +8,10 @@ from clcheck.model.world import World
 # Ever fewer kernels have these in common: the shape's number, a hash of the slots' kinds, and the name's counters.
 SHAPE, PARAMETERS, COUNTERS = (ffi.offsetof("struct kernel", "filing", i) for i in range(lib.FILING_WORDS))
 # The first three are sums over the parameters. With them, one clearance can serve launches of any parameter list.
-PARAMETER_BYTES, CONSTANT_COUNT, LOCAL_PADDING, LOCAL_MEM_SIZE, PROGRAM, TAG = (
-    ffi.offsetof("struct kernel", "fields", i) for i in range(6)
+# The last two are of the __constant tables that it uses: their bytes together, and their list's number among the facts.
+PARAMETER_BYTES, CONSTANT_COUNT, LOCAL_PADDING, LOCAL_MEM_SIZE, PROGRAM, TAG, TABLE_BYTES, TABLES = (
+    ffi.offsetof("struct kernel", "fields", i) for i in range(8)
 )
-# Of the program-scope __constant data that it uses: the sum of the sizes, and the number of their list among the facts.
-TABLE_BYTES, TABLES = (ffi.offsetof("struct kernel", "fields", i) for i in (6, 7))
 SLOTS: int = ffi.sizeof("struct kernel")
 SLOT_SIZE: int = ffi.sizeof("struct slot")
 SLOT_REF, SLOT_BYTES, SLOT_KIND = (ffi.offsetof("struct slot", name) for name in ("ref", "bytes", "kind"))

@@ -88,8 +88,9 @@ def _start(config: pytest.Config, options: object, *, can_restart: bool) -> None
     with _no_rewriting():
         from clcheck.pytest_plugin.restart import get_checker, insist_on_checker
 
-    get_checker(config, _run_options(options), can_restart=can_restart)
-    insist_on_checker(_run_options(options))
+    run_options = _run_options(options)
+    get_checker(config, run_options, can_restart=can_restart)
+    insist_on_checker(run_options)
     with _no_rewriting():
         from clcheck.pytest_plugin.checking import Checking
 

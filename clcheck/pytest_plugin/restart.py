@@ -30,7 +30,8 @@ def _with_configuration(config: pytest.Config, options: list[str]) -> list[str]:
     return [f"--config={path}", *options] if path else options
 
 
-def _has_head_start() -> bool:
+def _claim_head_start() -> bool:
+    """Whether this process has one. The mark is removed, or xdist's workers would inherit it."""
     return os.environ.pop(HEAD_START, None) == TAKEN and bool(channel_name())
 
 
@@ -44,13 +45,13 @@ def _tell_checker(message: bytes) -> None:
 
 def withdraw_head_start() -> None:
     """The checker ends this process, and starts pytest anew without the shim."""
-    if _has_head_start():
+    if _claim_head_start():
         _tell_checker(b"withdraw")
         raise pytest.UsageError("clcheck has ended before pytest could start")
 
 
 def get_checker(config: pytest.Config, options: list[str], *, can_restart: bool) -> None:
-    if _has_head_start():
+    if _claim_head_start():
         os.environ[OPTIONS] = repr(options)
         _tell_checker(GO_AHEAD + json.dumps(_with_configuration(config, options)).encode())
         return

@@ -5,6 +5,7 @@ import os
 
 import clcheck
 from clcheck.errors import ClcheckError
+from clcheck.preload import read_first_environment
 from clcheck.runner.spawn import reserve_standard_descriptors, spawn
 
 STARTED_AHEAD = "CLCHECK_STARTED"
@@ -13,10 +14,7 @@ CAN_BE_NAMED = not set(LIBRARY) & set(" \t\n:$")  # LD_PRELOAD has no way to quo
 
 
 def environment_for(channel: str) -> dict[bytes, bytes]:
-    # Python changes its own environment at start-up, for the C locale; the program gets the original.
-    with open("/proc/self/environ", "rb") as file:
-        pairs = (each.partition(b"=") for each in file.read().split(b"\0"))
-        environment = {name: value for name, _, value in pairs if name}
+    environment = read_first_environment()
     library = LIBRARY if CAN_BE_NAMED else f"/proc/{os.getpid()}/fd/{os.open(LIBRARY, os.O_RDONLY)}"
     others = environment.get(b"LD_PRELOAD", b"")
     if b"CLCHECK_SHIM" in environment:  # an outer run's: two shims would count every reference twice

@@ -7,12 +7,10 @@ import site
 import subprocess
 import sys
 import venv
-from pathlib import Path
 
 import pytest
-from harness import CLCHECK, ROOT, TIMEOUT
+from harness import CLCHECK, PYTEST, ROOT, TIMEOUT
 
-PYTEST = str(Path(sys.executable).with_name("pytest"))
 MODULE = [sys.executable, "-m", "pytest"]
 TESTS = """
 import gpu

@@ -4,10 +4,9 @@ import json
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-from harness import CLCHECK, ROOT, TIMEOUT, write_target
+from harness import CLCHECK, PYTEST, ROOT, TIMEOUT, write_target
 
 ONE_OF_EACH = """
 import gpu
@@ -15,7 +14,6 @@ def test_clean(): gpu.score(1024)
 def test_overrun(): gpu.overrun()
 def test_doubtful(): gpu.doubtful()
 """
-PYTEST = str(Path(sys.executable).with_name("pytest"))
 
 
 def test_does_nothing_until_asked(project):

@@ -21,7 +21,6 @@ from clcheck.model.trace import Query
 from clcheck.model.world import HAS_REQUIRED_SIZE, KernelCounter, Tag
 
 TURN, PARAMETER, SHAPE = range(lib.PHASE_FIRST_FREE, lib.PHASE_FIRST_FREE + 3)
-NAMES_MIB = ffi.sizeof(dict(ffi.typeof("struct names").fields)["text"].type) >> 20
 
 
 def _list_and_start_over(call: Call) -> None:
@@ -32,7 +31,8 @@ def _list_and_start_over(call: Call) -> None:
 def _start_draft(call: Call, listing: int) -> None:
     trace = call.trace
     if not (counters := trace.compute(lib.OP_NAME, *listings.name_query(call).operands)):
-        raise ClcheckError(f"the run has more than {lib.MOST_NAMES:,} names of kernels, or {NAMES_MIB} MiB of them")
+        room = ffi.sizeof(dict(ffi.typeof("struct names").fields)["text"].type)
+        raise ClcheckError(f"the run has more than {lib.MOST_NAMES:,} names of kernels, or {room >> 20} MiB of them")
     count = on_success(call, lib.OP_ANSWER, *Query("clGetKernelInfo", (call.result, cl.KERNEL_NUM_ARGS)).operands)
     slots = on_success(call, lib.OP_MULTIPLY, count, descriptions.SLOT_SIZE)
     block = on_success(call, lib.OP_BLOCK, 0, on_success(call, lib.OP_ADD, slots, descriptions.SLOTS))
