@@ -55,9 +55,9 @@ def _complain(sentence: str) -> None:
         print(f"clcheck: {printable(sentence)}", file=sys.stderr)
 
 
-def main(arguments: list[str] | None = None) -> int:
+def execute(arguments: list[str]) -> int:
     try:
-        return _dispatch(sys.argv[1:] if arguments is None else arguments)
+        return _dispatch(arguments)
     except ClcheckError as error:
         _complain(str(error))
         return error.exit_status
@@ -70,3 +70,13 @@ def main(arguments: list[str] | None = None) -> int:
         sys.excepthook(type(error), error, error.__traceback__)
         _complain("internal error; please report it with the traceback above")
         return ClcheckError.exit_status
+
+
+def main() -> int:
+    """The exit status of a process that has nothing else to do."""
+    status = execute(sys.argv[1:])
+    if len(sys._current_frames()) > 1:  # one for each thread
+        from clcheck.cli.ending import skip_teardown
+
+        skip_teardown(status, _complain)
+    return status

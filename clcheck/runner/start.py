@@ -77,6 +77,4 @@ def run(command: list[str], settings: Settings) -> int:
     session = Session(settings, targets, baseline, log, counters)
     gc.freeze()
     gc.enable()
-    status = session.watch(program, listener)
-    gc.freeze()  # spares the exit a last collection
-    return status
+    return session.watch(program, listener)

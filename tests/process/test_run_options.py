@@ -219,7 +219,7 @@ def test_a_bug_in_clcheck_is_not_taken_for_violations(monkeypatch, capsys):
     from clcheck import cli
 
     monkeypatch.setattr(cli, "_dispatch", lambda _: 1 // 0)
-    assert cli.main(["run"]) == 125
+    assert cli.execute(["run"]) == 125
     assert "ZeroDivisionError" in capsys.readouterr().err
 
 

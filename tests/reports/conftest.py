@@ -3,7 +3,7 @@ import itertools
 import pytest
 from reports.sample_logs import encode
 
-from clcheck.cli import main
+from clcheck.cli import execute
 
 
 @pytest.fixture
@@ -23,4 +23,4 @@ def log(tmp_path, monkeypatch):
 @pytest.fixture
 def report(capsys):
     """Runs `clcheck report`, and returns its exit status, output and error output."""
-    return lambda *arguments: (main(["report", *arguments]), *capsys.readouterr())
+    return lambda *arguments: (execute(["report", *arguments]), *capsys.readouterr())

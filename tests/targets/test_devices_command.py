@@ -6,13 +6,13 @@ import sys
 import pytest
 from targets.target_samples import GREEN, read, usual
 
-from clcheck.cli import main
+from clcheck.cli import execute
 from clcheck.targets import resolve, unknown_limits
 from clcheck.targets.installed import installed_devices
 
 
 def output(capsys, *arguments):
-    assert main(["devices", *map(str, arguments)]) == 0
+    assert execute(["devices", *map(str, arguments)]) == 0
     return capsys.readouterr().out
 
 
@@ -44,10 +44,10 @@ def test_a_saved_dump_keeps_its_vendor_behaviour(capsys, tmp_path):
 
 def test_save_spares_other_files(capsys, tmp_path):
     read(tmp_path, usual(GREEN))
-    assert main(["devices", "amd", "--save", str(tmp_path / "report.txt")]) == 2
+    assert execute(["devices", "amd", "--save", str(tmp_path / "report.txt")]) == 2
     assert "not a profile" in capsys.readouterr().err
     assert (tmp_path / "report.txt").read_text() == usual(GREEN)
-    assert main(["devices", "amd", "--save", str(tmp_path / "absent" / "saved.json")]) == 2
+    assert execute(["devices", "amd", "--save", str(tmp_path / "absent" / "saved.json")]) == 2
 
 
 def test_users_text_stays_text(capsys, tmp_path):
@@ -64,7 +64,7 @@ def test_an_installed_device_can_be_saved(capsys, tmp_path):
     output(capsys, "installed:0", "--save", tmp_path / "mine.json")
     [profile] = resolve([str(tmp_path / "mine.json")])
     assert unknown_limits(profile) == []
-    assert main(["devices", "installed:99"]) == 2
+    assert execute(["devices", "installed:99"]) == 2
 
 
 def test_without_a_driver(tmp_path):
