@@ -16,8 +16,9 @@ def idle(call):
 """
 # The real crash takes a thread that loses the CPU at one instruction. This one comes at the same stage, every time.
 FATAL_TEARDOWN = """
-import ctypes
-ctypes.pythonapi.Py_AtExit(ctypes.CDLL(None).abort)
+import ctypes, os
+if "CLCHECK_CHANNEL" not in os.environ:  # in the checker, and not in a pytest that it checks
+    ctypes.pythonapi.Py_AtExit(ctypes.CDLL(None).abort)
 """
 UNFINISHED_WORK = """
 import atexit, pathlib, threading
@@ -51,7 +52,7 @@ def plugin(folder, text):
     ids=["module", "script", "head start", "restart"],
 )
 def test_the_status_does_not_depend_on_the_teardown(tmp_path, command, status):
-    plugin(tmp_path, f"import os\nif 'CLCHECK_CHANNEL' not in os.environ: exec({FATAL_TEARDOWN!r})")
+    plugin(tmp_path, FATAL_TEARDOWN)
     (tmp_path / "test_it.py").write_text("def test_it(): assert 0")
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=TIMEOUT)
     assert done.returncode == status, done.stdout + done.stderr
